@@ -1,0 +1,223 @@
+/* Names the cause of each violated check. An explanation must fit every wrong element that was
+ * looked at; where none does, the cause is `unknown`. */
+#include "verifier/causes/experiments.h"
+
+static const dc_diagnosis nothing;
+
+/* Whether an explanation fits all the wrong elements, of the input and of the controls alike. */
+#define FITS_ALL(inquiry, count)                                                                   \
+    ((inquiry)->clues.count + (inquiry)->control_clues.count ==                                    \
+     (inquiry)->clues.wrong + (inquiry)->control_clues.wrong)
+
+/* Memory that the kernel reads before anything wrote it shows as a dependence on its poison. */
+static void find_stray_read(dc_inquiry *inquiry, const dc_repetition *base) {
+    static const struct {
+        unsigned poison;
+        dc_cause cause;
+        const char *memory;
+    } places[] = {
+        {DC_POISON_OUTPUTS, DC_CAUSE_UNWRITTEN_OUTPUT, "the outputs held before the call"},
+        {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
+        {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
+    };
+    for (int i = 0; i < DC_COUNT(places); i++) {
+        dc_repetition changed = *base;
+        changed.poison ^= places[i].poison;
+        if (inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+            !dc_makes_the_difference(inquiry, base, &changed))
+            continue;
+        dc_trial trial = dc_own_trial(inquiry);
+        dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, &trial, base);
+        if (finding) {
+            finding->diagnosis.cause = places[i].cause;
+            dc_print(finding->detail, sizeof finding->detail, "the result depends on what %s",
+                     places[i].memory);
+        }
+    }
+}
+
+static bool is_a_usual_start(dc_dtype dtype, uint64_t bits) {
+    if (!dc_types[dtype].is_float)
+        return bits == 0 || bits == dc_all_bits(dtype);
+    return dc_is_zero(dtype, bits) || bits == dc_smallest_normal(dtype) ||
+           dc_magnitude(dtype, bits) == dc_infinity(dtype) - 1;
+}
+
+static dc_diagnosis blame_identity(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    const dc_clues *clues = inquiry->clues.wrong ? &inquiry->clues : &inquiry->control_clues;
+    bool constant = FITS_ALL(inquiry, started);
+    uint64_t start = clues->start;
+    /* A wrong start spoils every sum, but only those extremes that it beats. */
+    if (dc_is_extreme(problem->reduce) && !constant)
+        return nothing;
+    if (inquiry->executor->rerunnable
+            ? !dc_starts_wrong(inquiry, &start)
+            : !constant || !(clues->start_recurs || is_a_usual_start(problem->dtype, start)))
+        return nothing;
+    bool zero_for_empty = constant && dc_is_zero(problem->dtype, start) &&
+                          dc_operation_has_param(problem->op, "empty");
+    return dc_diagnosed(
+        DC_CAUSE_WRONG_IDENTITY, "the results are as if groups started from %s, not %s%s",
+        dc_value_text(problem->dtype, start).text,
+        dc_value_text(problem->dtype, dc_identity(problem->dtype, problem->reduce)).text,
+        zero_for_empty ? "; if only empty groups are meant to be 0, pass --param empty=zero" : "");
+}
+
+static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
+    const dc_clues *clues = &inquiry->clues;
+    const dc_clues *controls = &inquiry->control_clues;
+    bool rerunnable = inquiry->executor->rerunnable;
+    uint32_t type = DC_BIT(narrow);
+    if ((clues->impossible | controls->impossible) & type)
+        return NULL;
+    bool reproduced = !((clues->not_reproduced | controls->not_reproduced) & type);
+    bool usual = !((clues->unusual | controls->unusual) & type);
+    /* Without controls, errors of the usual size could be lost terms, or one odd element. */
+    if (!rerunnable)
+        usual &= FITS_ALL(inquiry, below_half_a_term) &&
+                 (clues->wrong > 1 || narrow != inquiry->subject->problem.dtype);
+    if (!(reproduced || usual || inquiry->ones_wrong) ||
+        (rerunnable && !dc_controls_hold_in(inquiry, narrow)))
+        return NULL;
+    return reproduced ? "working from left to right in it gives these bits"
+                      : "they are values of that type, and within its bound";
+}
+
+static dc_diagnosis blame_accumulator(dc_inquiry *inquiry) {
+    /* Every bf16 and f16 value is an f32 value, so the narrowest that fits says most. */
+    static const dc_dtype narrowest_first[] = {DC_BF16, DC_F16, DC_F32};
+    for (int i = 0; i < DC_COUNT(narrowest_first); i++) {
+        const char *name = dc_dtype_names[narrowest_first[i]];
+        const char *evidence = narrow_evidence(inquiry, narrowest_first[i]);
+        if (evidence)
+            return dc_diagnosed(DC_CAUSE_NARROW_ACCUMULATOR,
+                                "the wrong results fit an accumulator of type %s: %s. If that is "
+                                "intended, pass --accumulate %s",
+                                name, evidence, name);
+    }
+    return nothing;
+}
+
+static dc_diagnosis blame_updates(const dc_inquiry *inquiry) {
+    bool by_control = inquiry->control_clues.wrong;
+    const dc_clues *clues = by_control ? &inquiry->control_clues : &inquiry->clues;
+    if (clues->lost == clues->wrong)
+        return dc_diagnosed(DC_CAUSE_LOST_UPDATE, "%s",
+                            by_control ? "in a control, where no order rounds, every wrong "
+                                         "result lacks some of its terms"
+                                       : "every wrong result is what leaving out a term gives");
+    if (clues->doubled == clues->wrong)
+        return dc_diagnosed(DC_CAUSE_DOUBLE_COUNT, "%s",
+                            by_control ? "in a control, where no order rounds, every wrong "
+                                         "result has terms too many"
+                                       : "every wrong result is what counting a term twice gives");
+    return nothing;
+}
+
+/* The cause of the wrong values, or none if all values are legal. */
+static dc_diagnosis blame_values(dc_inquiry *inquiry) {
+    const dc_clues *clues = &inquiry->clues;
+    const dc_clues *controls = &inquiry->control_clues;
+    dc_finding *memory = &inquiry->result->findings[DC_CHECK_MEMORY];
+    if (!clues->wrong && !controls->wrong && !inquiry->structure_wrong)
+        return nothing;
+    if (clues->shifted + controls->shifted > 0 && clues->shifted == clues->outputs &&
+        controls->shifted == controls->outputs) {
+        dc_diagnosis shift = dc_diagnosed(DC_CAUSE_EMPTY_SEGMENT,
+                                          "the results are right once the empty groups are left "
+                                          "out, which shifts the rest");
+        if (memory->diagnosis.cause == DC_CAUSE_UNWRITTEN_OUTPUT)
+            memory->diagnosis = shift;
+        return shift;
+    }
+    if (memory->violated)
+        return memory->diagnosis;
+    if (inquiry->structure_wrong)
+        return (dc_diagnosis){.cause = DC_CAUSE_STRUCTURE};
+    if (FITS_ALL(inquiry, flushed))
+        return (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH};
+    if (FITS_ALL(inquiry, borrowed))
+        return dc_diagnosed(DC_CAUSE_EMPTY_SEGMENT, "each empty group holds a neighbour's value");
+
+    dc_diagnosis diagnosis = blame_identity(inquiry);
+    if (!diagnosis.cause)
+        diagnosis = blame_accumulator(inquiry);
+    if (!diagnosis.cause)
+        diagnosis = blame_updates(inquiry);
+    if (!diagnosis.cause)
+        diagnosis = dc_diagnosed(DC_CAUSE_UNKNOWN, "no known fault explains every wrong element");
+    return diagnosis;
+}
+
+/* The cause of differences between outputs that are all legal. */
+static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
+    const dc_variation *within = &inquiry->within;
+    const dc_difference *difference = &within->difference;
+    dc_repetition moved = within->first;
+    dc_repetition elsewhere = within->first;
+    moved.placement = within->second.placement;
+    elsewhere.runner = within->second.runner;
+    if (dc_makes_the_difference(inquiry, &within->first, &moved))
+        return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
+                                                "addresses");
+    if (dc_makes_the_difference(inquiry, &within->first, &elsewhere))
+        return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
+                                              "bits");
+    if (difference->in_nan)
+        return dc_diagnosed(DC_CAUSE_NAN_POLICY, "groups with a NaN vary");
+    if (difference->in_sign_of_zero == difference->elements)
+        return dc_diagnosed(DC_CAUSE_SIGNED_ZERO, "only the signs of zeros vary");
+    if (difference->where_order_cannot_matter)
+        return dc_diagnosed(DC_CAUSE_UNKNOWN, "results vary that no order of adding can change");
+    if (inquiry->controls_ran)
+        return dc_diagnosed(DC_CAUSE_REORDERING, "the controls are exact under the same schedules, "
+                                                 "so no update is lost or doubled");
+    if (difference->by_half_a_term)
+        return dc_diagnosed(DC_CAUSE_UNKNOWN, "the differences are as large as a term, and only a "
+                                              "control can tell reordering from lost updates");
+    return dc_diagnosed(DC_CAUSE_REORDERING, "the outputs differ by far less than a term, as "
+                                             "rounding in another order does; no control was run");
+}
+
+static dc_diagnosis first_of(dc_diagnosis diagnosis, dc_diagnosis otherwise) {
+    return diagnosis.cause ? diagnosis : otherwise;
+}
+
+void dc_find_causes(dc_inquiry *inquiry) {
+    dc_finding *findings = inquiry->result->findings;
+    if (inquiry->own_input_wrong)
+        find_stray_read(inquiry, &inquiry->wrong_repetition);
+    if (inquiry->within.seen)
+        find_stray_read(inquiry, &inquiry->within.first);
+
+    dc_diagnosis values = blame_values(inquiry);
+    /* Flushing gives the same wrong value every time, so it explains no variation. */
+    bool flushes = values.cause == DC_CAUSE_SUBNORMAL_FLUSH;
+    dc_diagnosis varying =
+        first_of(flushes ? nothing : values, findings[DC_CHECK_MEMORY].diagnosis);
+    if (values.cause == DC_CAUSE_NARROW_ACCUMULATOR || values.cause == DC_CAUSE_WRONG_IDENTITY)
+        varying = nothing;
+    if (inquiry->within.seen && !varying.cause)
+        varying = blame_variation(inquiry);
+
+    const dc_diagnosis causes[DC_CHECKS] = {
+        [DC_CHECK_EXACT] = values,
+        [DC_CHECK_ACCURACY] = first_of(
+            flushes && !dc_requires(&inquiry->c->contract, DC_CHECK_SUBNORMALS) ? nothing : values,
+            dc_diagnosed(DC_CAUSE_ROUNDING, "the errors are within the bound for some order, but "
+                                            "not within the ulp limit")),
+        [DC_CHECK_REPEATABLE] = varying,
+        [DC_CHECK_NAN] =
+            first_of(flushes ? nothing : values, (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY}),
+        [DC_CHECK_SUBNORMALS] = inquiry->control_clues.wrong
+                                    ? values
+                                    : (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH},
+        [DC_CHECK_INVARIANT] = varying,
+        [DC_CHECK_ZEROS] = {.cause = DC_CAUSE_SIGNED_ZERO},
+    };
+    for (int check = 0; check < DC_CHECKS; check++)
+        if (findings[check].violated)
+            findings[check].diagnosis = first_of(first_of(findings[check].diagnosis, causes[check]),
+                                                 (dc_diagnosis){.cause = DC_CAUSE_UNKNOWN});
+}

@@ -1,0 +1,73 @@
+#include "verifier/causes/experiments.h"
+
+#include "verifier/repeat/probes.h"
+
+/* A kernel that picks between two patterns at random passes for one that follows the factor
+ * with the probability 2^(1 - ROUNDS). */
+enum { ROUNDS = 24, CONTROL_REPS = 4 };
+
+bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_repetition *a, const dc_repetition *b) {
+    dc_trial trial = dc_own_trial(inquiry);
+    dc_hash seen[2] = {{0}};
+    for (int round = 0; round < ROUNDS; round++) {
+        /* The Thue-Morse order, which no kernel with a periodic state follows. */
+        int side = __builtin_parity((unsigned)round);
+        if (!inquiry->executor->rerunnable || !dc_inquiry_execute(inquiry, &trial, side ? b : a))
+            return false;
+        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        if (round < 2)
+            seen[side] = hash;
+        if (!dc_hash_equal(hash, seen[side]) || dc_hash_equal(hash, seen[!side]))
+            return false;
+    }
+    return true;
+}
+
+static bool may_rerun(const dc_inquiry *inquiry) {
+    return inquiry->executor->rerunnable && inquiry->ending == DC_RETURNED;
+}
+
+/* Runs a subject without adding to the findings, and returns its worst wrong element, if any. */
+static dc_witness try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dtype accumulator,
+                          const dc_repetition *repetition) {
+    dc_contract contract = dc_inquiry_contract(inquiry, DC_CONTROL);
+    contract.accumulator = accumulator;
+    dc_judgement judgement;
+    if (!dc_inquiry_execute(inquiry, &(dc_trial){subject, DC_PROBE, "an experiment"}, repetition))
+        return (dc_witness){0};
+    dc_judge(subject, &contract, &inquiry->last.outputs, &judgement);
+    const dc_witness *inexact = &judgement.checks[DC_CHECK_EXACT].worst;
+    return inexact->output ? *inexact : judgement.checks[DC_CHECK_ACCURACY].worst;
+}
+
+bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    dc_subject probe = {0};
+    dc_witness wrong = {0};
+    if (may_rerun(inquiry) &&
+        dc_make_constant(inquiry, dc_neutral(problem->dtype, problem->reduce), &probe))
+        wrong = try_out(inquiry, &probe, inquiry->c->contract.accumulator,
+                        &inquiry->reference_repetition);
+    dc_subject_free(&probe);
+    *start = wrong.bits;
+    return wrong.output && strcmp(wrong.output, "out") == 0 && !dc_is_nan(wrong.dtype, wrong.bits);
+}
+
+bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {
+    const dc_regimen *regimen = &inquiry->c->regimen;
+    dc_controls controls = dc_controls_plan(&inquiry->subject->problem, accumulator, regimen->reps,
+                                            inquiry->reference_repetition.seed);
+    bool hold = may_rerun(inquiry);
+    for (int64_t number = 0; hold && number < controls.count; number++) {
+        dc_subject control;
+        hold = dc_make_control(inquiry, &controls, number, &control);
+        for (int i = 0; hold && i < CONTROL_REPS * regimen->configurations; i++) {
+            dc_repetition repetition = dc_inquiry_repetition(
+                inquiry, i / CONTROL_REPS, number * CONTROL_REPS + i % CONTROL_REPS);
+            hold =
+                !try_out(inquiry, &control, accumulator, &repetition).output && may_rerun(inquiry);
+        }
+        dc_subject_free(&control);
+    }
+    return hold;
+}

@@ -1,0 +1,16 @@
+/* Reruns that test one explanation each. None applies to recorded outputs, or to an ended case. */
+#ifndef DC_VERIFIER_CAUSES_EXPERIMENTS_H
+#define DC_VERIFIER_CAUSES_EXPERIMENTS_H
+
+#include "verifier/repeat/inquiry.h"
+
+/* Whether two repetitions of the case's input each keep their own bits, and these differ. */
+bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_repetition *a, const dc_repetition *b);
+
+/* Whether terms that are all neutral give a number other than the right one, and which. */
+bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start);
+
+/* Whether controls that are exact in `accumulator` all come out right. */
+bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator);
+
+#endif

@@ -1,0 +1,85 @@
+/* libdetcheck: what the `detcheck` command does, as functions.
+ *
+ * Fill a request with the command line's option names, and pass it to dc_run, dc_verify or
+ * dc_write_exact. The library never exits, and writes only to streams and files that you name.
+ * It computes in the default floating-point mode and gives you back yours.
+ *
+ * A function that returns a dc_status other than DC_OK has put the reason in `error`. Use a
+ * request or an outcome from one thread at a time. */
+#ifndef DETCHECK_DETCHECK_H
+#define DETCHECK_DETCHECK_H
+
+#include <detcheck/types.h>
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DC_API __attribute__((visibility("default")))
+
+/* The values are the command's exit statuses. */
+typedef enum dc_status {
+    DC_OK = 0,
+    DC_BROKEN = 1,    /* a contract was broken; only dc_outcome_status returns it */
+    DC_BAD_INPUT = 2, /* bad usage or bad input; the store is as it was */
+    DC_UNABLE = 3     /* could not check */
+} dc_status;
+
+typedef struct dc_error {
+    char message[1024];
+} dc_error;
+
+typedef struct dc_request dc_request;
+typedef struct dc_outcome dc_outcome;
+
+DC_API const char *dc_version(void);
+
+/* Returns NULL when memory runs out. */
+DC_API dc_request *dc_request_new(void);
+DC_API void dc_request_free(dc_request *request);
+
+/* Sets an option by its name on the command line, less the dashes: ("dtype", "f32,f64"). A switch
+ * takes "true" or "false". "suite" names the suite, and "program" the word that starts the rerun
+ * commands in reports. Both strings are copied. */
+DC_API dc_status dc_request_set(dc_request *request, const char *option, const char *value,
+                                dc_error *error);
+
+/* Called before each case, and with done == total and no kernel after the last. */
+typedef void (*dc_progress)(void *user, int64_t done, int64_t total, const char *kernel);
+DC_API void dc_request_on_progress(dc_request *request, dc_progress progress, void *user);
+
+/* Run the cases, or judge the recorded outputs, and store the results. DC_OK says that this was
+ * done, not that the kernels passed. The caller frees `*outcome`, which is NULL on failure. */
+DC_API dc_status dc_run(const dc_request *request, dc_outcome **outcome, dc_error *error);
+DC_API dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_error *error);
+
+/* Writes the correctly rounded result to the file that "out" names, whole or not at all. */
+DC_API dc_status dc_write_exact(const dc_request *request, dc_error *error);
+
+/* DC_OK, DC_BROKEN or DC_UNABLE. */
+DC_API dc_status dc_outcome_status(const dc_outcome *outcome);
+DC_API void dc_outcome_free(dc_outcome *outcome);
+
+typedef enum dc_format { DC_FORMAT_TEXT = 0, DC_FORMAT_JSON = 1, DC_FORMAT_JUNIT = 2 } dc_format;
+
+/* Styles of DC_FORMAT_TEXT, to OR together. */
+enum { DC_STYLE_COLOUR = 1, DC_STYLE_VERBOSE = 2 };
+
+DC_API dc_status dc_report(const dc_outcome *outcome, dc_format format, uint32_t style,
+                           FILE *stream, dc_error *error);
+
+/* Lists "kernels", "ops", "inputs", "suites" or "runs", as text or JSON. */
+DC_API dc_status dc_list(const dc_request *request, const char *what, dc_format format,
+                         FILE *stream, dc_error *error);
+
+/* Tries out this installation and says what it can check, as text or JSON. Returns DC_UNABLE if
+ * a part does not work. */
+DC_API dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+#include "verifier/judge/difference.h"
+
+#include <math.h>
+
+static void classify(const dc_subject *subject, const dc_contract *contract, int64_t group,
+                     uint64_t a, uint64_t b, dc_difference *difference) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[group];
+    long double gap = fabsl(dc_decode(problem->dtype, a) - dc_decode(problem->dtype, b));
+    if (dc_same_value(problem->dtype, a, b))
+        difference->in_sign_of_zero++;
+    else if (exact->flags & DC_HAS_NAN)
+        difference->in_nan++;
+    else if (!dc_order_matters(subject, group, contract->accumulator))
+        difference->where_order_cannot_matter++;
+    else if (problem->reduce != DC_PROD)
+        difference->by_half_a_term += 2 * gap * (problem->reduce == DC_MEAN ? exact->terms : 1) >=
+                                      (exact->up + exact->down) / exact->terms;
+}
+
+static uint64_t values_between(dc_dtype dtype, uint64_t a, uint64_t b) {
+    a = dc_order_key(dtype, a);
+    b = dc_order_key(dtype, b);
+    return a > b ? a - b : b - a;
+}
+
+void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc_arrays *first,
+                const dc_arrays *second, dc_difference *difference) {
+    uint64_t widest = 0;
+    *difference = (dc_difference){0};
+    for (int o = 0; o < first->count && o < second->count; o++) {
+        const dc_array *a = &first->items[o];
+        const dc_array *b = &second->items[o];
+        for (int64_t i = 0; i < a->count && i < b->count && i < subject->problem.groups.count;
+             i++) {
+            if (dc_same_bits(a->dtype, dc_get(a, i), dc_get(b, i)))
+                continue;
+            if (difference->elements < DC_VARYING_KEPT)
+                difference->first[difference->elements] = dc_witness_of(subject, contract, b, i);
+            difference->elements++;
+            if (o == 0)
+                classify(subject, contract, i, dc_get(a, i), dc_get(b, i), difference);
+            /* A difference in `out` says more than any in another output. */
+            uint64_t apart = o == 0 ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;
+            if (apart > widest) {
+                widest = apart;
+                difference->widest = dc_witness_of(subject, contract, b, i);
+                difference->other_bits = dc_get(a, i);
+            }
+        }
+    }
+}

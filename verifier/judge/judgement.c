@@ -1,0 +1,180 @@
+#include "verifier/judge/judgement.h"
+
+#include <math.h>
+#include <string.h>
+
+static dc_witness describe(const dc_subject *subject, const dc_contract *contract,
+                           const dc_array *output, int64_t index, const dc_ruling *ruling) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[index];
+    dc_witness witness = {.output = output->name,
+                          .index = index,
+                          .dtype = output->dtype,
+                          .bits = dc_get(output, index),
+                          .exact_bits =
+                              dc_subject_answer(subject, output->name, index, contract->nan),
+                          .ulp = ruling ? ruling->ulp : NAN,
+                          .share = ruling ? ruling->share : NAN,
+                          .condition = NAN};
+    if (ruling && dc_rounds(problem->dtype, problem->reduce) && problem->reduce != DC_PROD &&
+        exact->value != 0 && isfinite(ruling->error)) {
+        long double x = exact->value + exact->residual * dc_power_of_two(exact->ulp_exponent);
+        long double sum = problem->reduce == DC_MEAN ? x * exact->terms : x;
+        witness.condition = (double)((exact->up + exact->down) / fabsl(sum));
+    }
+    return witness;
+}
+
+dc_witness dc_witness_of(const dc_subject *subject, const dc_contract *contract,
+                         const dc_array *output, int64_t index) {
+    if (strcmp(output->name, "out") != 0)
+        return describe(subject, contract, output, index, NULL);
+    dc_ruling ruling = dc_rule(subject, contract, index, dc_get(output, index));
+    return describe(subject, contract, output, index, &ruling);
+}
+
+static void count_ulps(dc_judgement *judgement, double ulp) {
+    int bin = 0;
+    for (uint64_t limit = 1; bin < DC_ULP_BINS - 1 && 2 * ulp > (double)limit; limit *= 2)
+        bin = limit >> 63 ? DC_ULP_BINS - 1 : bin + 1;
+    judgement->histogram[bin]++;
+}
+
+static bool outranks(double ulp, const dc_witness *witness) {
+    return !witness->output || ulp > witness->ulp || (isnan(witness->ulp) && !isnan(ulp));
+}
+
+static void keep_among_worst(dc_judgement *judgement, const dc_witness *witness) {
+    int place = DC_WORST_KEPT - 1;
+    for (; place > 0 && outranks(witness->ulp, &judgement->worst[place - 1]); place--)
+        judgement->worst[place] = judgement->worst[place - 1];
+    judgement->worst[place] = *witness;
+}
+
+static void count_checks(dc_judgement *judgement, const dc_ruling *ruling,
+                         const dc_witness *witness) {
+    uint32_t touched = ruling->held | ruling->violated | ruling->undecided;
+    for (; touched; touched &= touched - 1) {
+        int check = __builtin_ctz(touched);
+        dc_tally *tally = &judgement->checks[check];
+        if (ruling->violated & DC_BIT(check)) {
+            tally->violated++;
+            if (outranks(witness->ulp, &tally->worst)) {
+                tally->worst = *witness;
+                tally->why = ruling->why;
+            }
+        } else if (ruling->undecided & DC_BIT(check)) {
+            tally->undecided++;
+            tally->why = tally->why ? tally->why : ruling->why;
+        } else {
+            tally->held++;
+        }
+    }
+}
+
+static void judge_element(const dc_subject *subject, const dc_contract *contract,
+                          const dc_array *out, int64_t index, dc_judgement *judgement) {
+    const dc_exact *exact = &subject->exact[index];
+    uint64_t bits = dc_get(out, index);
+    dc_ruling ruling = dc_rule(subject, contract, index, bits);
+    unsigned newly_seen = ruling.nan_seen & ~judgement->nan_seen;
+    bool among_worst = outranks(ruling.ulp, &judgement->worst[DC_WORST_KEPT - 1]);
+    dc_witness witness = {0};
+    if (among_worst || newly_seen || ruling.violated)
+        witness = describe(subject, contract, out, index, &ruling);
+    if (among_worst)
+        keep_among_worst(judgement, &witness);
+    if (newly_seen & DC_PROPAGATED)
+        judgement->propagated = witness;
+    if (newly_seen & DC_IGNORED)
+        judgement->ignored = witness;
+
+    count_checks(judgement, &ruling, &witness);
+    if (!isnan(ruling.ulp))
+        count_ulps(judgement, ruling.ulp);
+    if (ruling.share > judgement->max_share || isnan(judgement->max_share))
+        judgement->max_share = ruling.share;
+    judgement->nan_seen |= ruling.nan_seen;
+    judgement->decided += !ruling.undecided && exact->terms;
+    judgement->wrong += ruling.wrong;
+    judgement->blind += ruling.blind;
+    if ((exact->flags & DC_IS_ZERO) && exact->terms && dc_types[out->dtype].is_float) {
+        judgement->exact_zeros++;
+        judgement->missed_zeros += !dc_is_zero(out->dtype, bits);
+    }
+}
+
+/* Any position in the group that holds the kernel's own result is right. */
+static bool arg_is_right(const dc_subject *subject, const dc_contract *contract, int64_t group,
+                         uint64_t result, int64_t arg) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[group];
+    bool found_nothing =
+        exact->terms == 0 || ((exact->flags & DC_ONLY_NAN) && !dc_is_nan(problem->dtype, result));
+    if (found_nothing && arg == problem->groups.length)
+        return true;
+    bool may_flush = !dc_requires(contract, DC_CHECK_SUBNORMALS);
+    for (int64_t term = 0; term < exact->terms; term++)
+        if (dc_group_position(problem, group, term) == arg)
+            return (may_flush ? dc_same_flushed : dc_same_value)(
+                problem->dtype, dc_group_term(problem, group, term), result);
+    return false;
+}
+
+static void violate_structure(dc_judgement *judgement, dc_witness witness, const char *why) {
+    dc_tally *tally = &judgement->checks[DC_CHECK_EXACT];
+    if (!judgement->structure_wrong) {
+        tally->worst = witness;
+        tally->why = why;
+    }
+    judgement->structure_wrong = true;
+    tally->violated++;
+}
+
+static void judge_structure(const dc_subject *subject, const dc_contract *contract,
+                            const dc_array *out, const dc_array *output, dc_judgement *judgement) {
+    bool is_arg = strcmp(output->name, "arg") == 0;
+    const dc_array *right = dc_arrays_find(&subject->problem.outputs, output->name);
+    for (int64_t i = 0; i < output->count; i++) {
+        uint64_t bits = dc_get(output, i);
+        /* The position of a wrong result is beside the point. */
+        if (is_arg ? arg_is_right(subject, contract, i, dc_get(out, i), (int64_t)bits) ||
+                         dc_rule(subject, contract, i, dc_get(out, i)).wrong
+                   : bits == dc_get(right, i))
+            continue;
+        violate_structure(judgement, describe(subject, contract, output, i, NULL),
+                          is_arg ? "arg is not a position in the group that holds the result"
+                                 : "a key is not the key of its run");
+    }
+}
+
+void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
+              dc_judgement *judgement) {
+    const dc_array *out = &outputs->items[0];
+    int64_t groups = subject->problem.groups.count;
+    *judgement = (dc_judgement){.elements = groups, .max_share = NAN};
+    for (int i = 0; i < outputs->count; i++)
+        if (outputs->items[i].count != groups) {
+            uint64_t length = (uint64_t)outputs->items[i].count;
+            dc_witness witness = {"count", 0, DC_I64, length, (uint64_t)groups, NAN, NAN, NAN};
+            violate_structure(judgement, witness, "the number of runs is wrong");
+            judgement->decided = 1;
+            return;
+        }
+
+    int64_t empty = 0;
+    for (int64_t index = 0; index < groups; index++) {
+        judge_element(subject, contract, out, index, judgement);
+        empty += subject->exact[index].terms == 0;
+    }
+    for (int i = 1; i < outputs->count; i++)
+        judge_structure(subject, contract, out, &outputs->items[i], judgement);
+
+    /* Empty groups are no evidence about values, unless there is nothing else. Nor do a few
+     * groups that happen not to round amount to a check of a rounded result's exactness. */
+    if (empty == groups)
+        judgement->decided = groups;
+    dc_tally *exact = &judgement->checks[DC_CHECK_EXACT];
+    if (dc_rounds(out->dtype, subject->problem.reduce) && exact->held < groups)
+        exact->held = 0;
+}

@@ -1,0 +1,55 @@
+#include "verifier/judge/subject.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+dc_status dc_subject_solve(dc_subject *subject, const dc_oracle *oracle, dc_error *error) {
+    if (!subject->exact)
+        DC_TRY(dc_allocate((void **)&subject->exact, subject->problem.groups.count,
+                           sizeof(dc_exact), "the exact result", error));
+    subject->oracle = oracle;
+    oracle->solve(&subject->problem, subject->exact);
+    return DC_OK;
+}
+
+void dc_subject_free(dc_subject *subject) {
+    dc_problem_free(&subject->problem);
+    free(subject->exact);
+    subject->exact = NULL;
+}
+
+uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
+                           dc_nan_policy nan) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[index];
+    bool ignores =
+        nan == DC_NAN_IGNORE && dc_is_extreme(problem->reduce) && !(exact->flags & DC_ONLY_NAN);
+    uint64_t result = ignores ? exact->bits_without_nan : exact->bits;
+    if (strcmp(output, "out") == 0)
+        return result;
+    if (strcmp(output, "arg") != 0)
+        return dc_get(dc_arrays_find(&problem->outputs, output), index);
+    for (int64_t term = dc_group_has_self(problem, index); term < exact->terms; term++)
+        if (dc_same_bits(problem->dtype, dc_group_term(problem, index, term), result))
+            return (uint64_t)dc_group_position(problem, index, term);
+    return (uint64_t)problem->groups.length;
+}
+
+bool dc_sums_exactly_in(const dc_exact *exact, dc_dtype dtype) {
+    const dc_type *type = &dc_types[dtype];
+    long double reach = exact->up > exact->down ? exact->up : exact->down;
+    return exact->grain > type->emin - type->precision &&
+           reach <= dc_power_of_two(exact->grain + type->precision) &&
+           reach < dc_power_of_two(type->emax + 1);
+}
+
+bool dc_order_matters(const dc_subject *subject, int64_t group, dc_dtype accumulator) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[group];
+    if (!dc_rounds(problem->dtype, problem->reduce) || exact->terms <= 2 ||
+        (exact->flags & DC_HAS_NAN))
+        return false;
+    if (problem->reduce == DC_PROD)
+        return exact->up != 1 || exact->down != 1;
+    return !dc_sums_exactly_in(exact, accumulator);
+}

@@ -1,0 +1,32 @@
+/* A problem with its exact results: what outputs are judged against. */
+#ifndef DC_VERIFIER_JUDGE_SUBJECT_H
+#define DC_VERIFIER_JUDGE_SUBJECT_H
+
+#include "verifier/judge/oracle.h"
+
+typedef struct dc_subject {
+    dc_problem problem;
+    const dc_oracle *oracle;
+    dc_exact *exact; /* one for each element of `out` */
+    int probes;      /* these two as the generator reported them */
+    bool overflows;
+} dc_subject;
+
+/* Runs the oracle on the prepared problem, again if its values have changed. */
+dc_status dc_subject_solve(dc_subject *subject, const dc_oracle *oracle, dc_error *error);
+
+/* Frees the problem too. */
+void dc_subject_free(dc_subject *subject);
+
+/* The right value of an element of any output. Where NaN is ignored, a group of only NaNs gives
+ * NaN. `arg` is the lowest position that holds the result. */
+uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
+                           dc_nan_policy nan);
+
+/* Whether every partial sum of the group, in any order, is a value of `dtype`. */
+bool dc_sums_exactly_in(const dc_exact *exact, dc_dtype dtype);
+
+/* Whether two orders of the group's terms might give different bits in `accumulator`. */
+bool dc_order_matters(const dc_subject *subject, int64_t group, dc_dtype accumulator);
+
+#endif

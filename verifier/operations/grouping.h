@@ -1,0 +1,24 @@
+/* What the operations share when they build their groups. */
+#ifndef DC_VERIFIER_OPERATIONS_GROUPING_H
+#define DC_VERIFIER_OPERATIONS_GROUPING_H
+
+#include "verifier/operations/problem.h"
+
+extern const dc_operation dc_op_reduce, dc_op_segmented_reduce, dc_op_reduce_by_key, dc_op_scan,
+    dc_op_scatter;
+
+extern const char *const dc_empty_words[];
+
+/* Declares `out` and allocates a zeroed group for each of its elements. */
+dc_status dc_groups_start(dc_problem *problem, int rank, const int64_t *shape, dc_error *error);
+
+/* Reads the parameter that names an axis of `values`, and sets the groups' `length` and `inner`.
+ * A negative axis counts from the end, and is rewritten. */
+dc_status dc_groups_axis(dc_problem *problem, const char *param, int *axis, dc_error *error);
+
+bool dc_param_is(const dc_problem *problem, const char *name, const char *value);
+
+/* Shortens the first axis of a borrowed array, if the set has it. */
+void dc_arrays_cut(dc_arrays *arrays, const char *name, int64_t length);
+
+#endif

@@ -1,0 +1,140 @@
+/* Operations, and problems: an operation applied to checked arrays and parameters.
+ *
+ * Each element of `out` reduces a group of terms. An operation describes that grouping once; the
+ * oracle, the bounds, the controls and the causes work on groups alone. */
+#ifndef DC_VERIFIER_OPERATIONS_PROBLEM_H
+#define DC_VERIFIER_OPERATIONS_PROBLEM_H
+
+#include <detcheck/base/array.h>
+#include <detcheck/base/settings.h>
+
+typedef struct dc_problem dc_problem;
+
+typedef struct dc_array_schema {
+    const char *name;
+    bool optional;
+    bool integers; /* indices, offsets or keys, held as i64; other arrays have the case's type */
+} dc_array_schema;
+
+typedef enum dc_param_kind { DC_PARAM_INT, DC_PARAM_BOOL, DC_PARAM_WORD } dc_param_kind;
+
+typedef struct dc_param_schema {
+    const char *name;
+    dc_param_kind kind;
+    const char *preset; /* the default, or NULL */
+    bool optional;      /* a kernel must say that it handles any value but the default */
+    int64_t least;
+    const char *const *words;
+} dc_param_schema;
+
+/* The lists end in a row without a name. */
+typedef struct dc_operation {
+    const char *name;
+    const char *summary;
+    dc_array_schema arrays[4];
+    dc_param_schema params[5];
+    dc_array_schema outputs[3];
+    /* Checks the arrays against each other, and fills in the outputs and the groups. */
+    dc_status (*group)(dc_problem *problem, dc_error *error);
+    /* Cuts borrowed inputs down to their first row or segment, whose results are a prefix of the
+     * whole problem's. Returns false if there is nothing to cut. */
+    bool (*first_row)(const dc_problem *whole, dc_arrays *inputs);
+} dc_operation;
+
+extern const dc_operation *const dc_operations[]; /* ends in NULL */
+
+dc_status dc_operation_find(const char *name, const dc_operation **op, dc_error *error);
+dc_status dc_operation_array(const dc_operation *op, const char *name,
+                             const dc_array_schema **schema, dc_error *error);
+bool dc_operation_has_param(const dc_operation *op, const char *name);
+
+/* Checks parameters and rewrites them in their canonical form, which leaves defaults out. */
+dc_status dc_operation_check_params(const dc_operation *op, dc_settings *params, dc_error *error);
+
+/* Group g holds the elements order[begin[g]] ... order[end[g] - 1] of `values`, lowest first. */
+typedef struct dc_groups {
+    int64_t count;
+    int64_t *begin;
+    int64_t *end;
+    int64_t *order; /* NULL when it is 0, 1, 2 ... */
+    bool nested;    /* a scan: a group that begins where the last one did extends it */
+    bool zero_when_empty;
+    bool include_self;
+    /* `values` as outer x length x inner, with `length` along the axis that is reduced. */
+    int64_t length;
+    int64_t inner;
+} dc_groups;
+
+/* The caller fills in the first five fields and calls dc_problem_prepare. */
+struct dc_problem {
+    const dc_operation *op;
+    dc_dtype dtype;
+    dc_reduce reduce;
+    dc_settings params;
+    dc_arrays inputs;
+
+    /* The outputs' shapes, `out` first. One that is pure structure also has its right data. */
+    dc_arrays outputs;
+    int64_t capacity; /* if the kernel reports the outputs' length, its limit; otherwise -1 */
+    dc_array values;
+    dc_array initial;   /* without data if there is none */
+    dc_dtype key_dtype; /* as the keys were given */
+    dc_groups groups;
+    bool shares_groups;
+    uint64_t serial; /* differs between any two problems */
+};
+
+/* Checks the problem, fills in defaults, and works out its outputs and groups. `origins`
+ * alternates array names and the files that messages should name, or is NULL. The caller frees the
+ * problem, also after a failure. */
+dc_status dc_problem_prepare(dc_problem *problem, const char *const *origins, dc_error *error);
+void dc_problem_free(dc_problem *problem);
+
+/* A problem with the structure of `source`, which must outlive it, and zeroed values of its own. */
+dc_status dc_problem_derive(const dc_problem *source, dc_problem *derived, dc_error *error);
+
+/* The first optional array or parameter that the problem needs and `handles` lacks, or NULL. */
+const char *dc_problem_unhandled(const dc_problem *problem, const char *handles);
+
+static inline int64_t dc_group_length(const dc_groups *groups, int64_t group) {
+    return groups->end[group] - groups->begin[group];
+}
+
+/* The element of `values` at a position in a group. */
+static inline int64_t dc_group_element(const dc_groups *groups, int64_t group, int64_t position) {
+    int64_t at = groups->begin[group] + position;
+    return groups->order ? groups->order[at] : at;
+}
+
+static inline bool dc_group_extends(const dc_groups *groups, int64_t group) {
+    return groups->nested && group > 0 && group < groups->count &&
+           groups->begin[group] == groups->begin[group - 1];
+}
+
+/* Whether `initial` is the group's first term. A target that no index names keeps it. */
+static inline bool dc_group_has_self(const dc_problem *problem, int64_t group) {
+    return problem->initial.data &&
+           (problem->groups.include_self || dc_group_length(&problem->groups, group) == 0);
+}
+
+static inline int64_t dc_group_terms(const dc_problem *problem, int64_t group) {
+    return dc_group_length(&problem->groups, group) + dc_group_has_self(problem, group);
+}
+
+static inline uint64_t dc_group_term(const dc_problem *problem, int64_t group, int64_t term) {
+    term -= dc_group_has_self(problem, group);
+    return term < 0 ? dc_get(&problem->initial, group)
+                    : dc_get(&problem->values, dc_group_element(&problem->groups, group, term));
+}
+
+/* Where a term lies along the reduced axis, as `arg` counts: `initial` is at the axis's length. */
+static inline int64_t dc_group_position(const dc_problem *problem, int64_t group, int64_t term) {
+    const dc_groups *groups = &problem->groups;
+    term -= dc_group_has_self(problem, group);
+    return term < 0 ? groups->length
+                    : dc_group_element(groups, group, term) / groups->inner % groups->length;
+}
+
+int64_t dc_longest_group(const dc_problem *problem);
+
+#endif

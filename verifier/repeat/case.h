@@ -1,0 +1,102 @@
+/* A case, ready to run, and its parts. */
+#ifndef DC_VERIFIER_REPEAT_CASE_H
+#define DC_VERIFIER_REPEAT_CASE_H
+
+#include "verifier/base/hash.h"
+#include "verifier/base/pool.h"
+#include "verifier/causes/cause.h"
+#include "verifier/judge/contract.h"
+#include "verifier/judge/subject.h"
+
+#include <detcheck/base/generator.h>
+#include <detcheck/plugin.h>
+
+/* A kernel's descriptor, copied out of the runner that loaded it. */
+typedef struct dc_kernel_info {
+    char name[128];
+    char op[64];
+    char summary[200];
+    char handles[200];
+    char options[200];
+    char in_place[200];
+    uint32_t dtypes;
+    uint32_t reductions;
+    uint32_t flags;
+    uint32_t alignment;
+    dc_device device;
+    dc_clauses clauses;
+    int index; /* in its plugin */
+
+    /* Filled in by whoever asked the runner. Recorded outputs have no plugin. */
+    const char *plugin;
+    dc_hash plugin_hash;
+    bool shipped;
+} dc_kernel_info;
+
+/* An input: a generator's recipe, or the user's arrays with the rest of a recipe. */
+typedef struct dc_source {
+    const dc_operation *op;
+    dc_recipe recipe;
+    const dc_generator *generator; /* NULL for arrays */
+    const dc_arrays *arrays;
+    const char *const *origins; /* alternates the arrays' names and files; ends in NULL */
+    const char *label;
+    dc_hash hash; /* of all that the problem depends on */
+} dc_source;
+
+/* Makes the source's problem (probe 0) or one of its probes, and says in `label`, if that is not
+ * NULL, what sets the probe apart. The caller frees the subject, also after a failure. */
+dc_status dc_source_make(const dc_source *source, int probe, dc_subject *subject,
+                         dc_short_text *label, dc_error *error);
+
+typedef enum dc_schedule { DC_BOTH = 1, DC_SEEDED, DC_FREE } dc_schedule;
+extern const char *const dc_schedule_names[];
+
+enum { DC_MAX_CONFIGURATIONS = 32, DC_MAX_WORKERS = 1024, DC_DEFAULT_TIMEOUT = 30 };
+
+/* How a case is repeated. In a layer of options, 0 means "as before". */
+typedef struct dc_regimen {
+    int64_t reps; /* for each configuration */
+    int configurations;
+    int workers[DC_MAX_CONFIGURATIONS];
+    dc_schedule schedule;
+    double timeout; /* seconds */
+} dc_regimen;
+
+/* Adds a configuration, unless it is there. */
+dc_status dc_regimen_add_workers(dc_regimen *regimen, int workers, dc_error *error);
+
+/* A planted fault, which some case of its kernel must catch. */
+typedef struct dc_planted {
+    const dc_kernel_info *kernel;
+    dc_cause cause; /* DC_NO_CAUSE for any */
+    bool caught;
+} dc_planted;
+
+/* A known failure. It excuses only the checks and the cause that it names. */
+typedef struct dc_xfail {
+    dc_items kernels; /* globs, as dc_words; an empty list or set matches all */
+    dc_items inputs;
+    uint32_t dtypes;
+    uint32_t reductions;
+    uint32_t checks;
+    dc_cause cause;
+    const char *reason;
+    const char *link;
+} dc_xfail;
+
+typedef struct dc_case {
+    dc_hash hash;
+    char id[17];
+    const dc_kernel_info *kernel;
+    const dc_source *source;
+    const dc_settings *options;
+    dc_contract contract;
+    dc_regimen regimen;
+    dc_items xfails;
+    dc_planted *planted;
+    /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
+    bool optional;
+} dc_case;
+
+#endif

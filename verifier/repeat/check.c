@@ -1,0 +1,117 @@
+#include "verifier/repeat/check.h"
+
+#include "verifier/base/fpmode.h"
+#include "verifier/repeat/inquiry.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void describe_variation(dc_inquiry *inquiry) {
+    const dc_result *result = inquiry->result;
+    const dc_difference *difference = &inquiry->within.difference;
+    const dc_configuration *most = result->configurations;
+    while (most->patterns < dc_result_patterns(result))
+        most++;
+    dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_REPEATABLE, NULL, NULL);
+    dc_print(finding->detail, sizeof finding->detail,
+             "%" PRId64 " patterns in %" PRId64 " repetitions", most->patterns,
+             most->seeded_reps + most->free_reps);
+    if (inquiry->executor->rerunnable)
+        dc_append(finding->detail, sizeof finding->detail, " ", "on %d worker%s", most->workers,
+                  dc_plural(most->workers));
+    finding->witness = difference->widest;
+    if (difference->elements)
+        dc_append(finding->detail, sizeof finding->detail, "; ",
+                  "two of them differ in %" PRId64 " element%s, and the other has %s at this one",
+                  difference->elements, dc_plural(difference->elements),
+                  dc_bits_text(difference->widest.dtype, difference->other_bits).text);
+}
+
+/* N equal repetitions are N - 1 trials without a difference. If a share p of runs differed, that
+ * would have the probability (1 - p)^(N - 1), which is 5% at the p given here. */
+static void state_strength(dc_inquiry *inquiry) {
+    dc_result *result = inquiry->result;
+    dc_finding *finding = &result->findings[DC_CHECK_REPEATABLE];
+    const dc_configuration *first = &result->configurations[0];
+    int64_t reps = dc_result_reps(result);
+    if (reps < 2) {
+        dc_print(finding->detail, sizeof finding->detail,
+                 "one repetition cannot show a difference");
+        return;
+    }
+    char schedules[80];
+    if (!inquiry->executor->rerunnable)
+        dc_print(schedules, sizeof schedules, "recorded elsewhere");
+    else if (first->seeded_reps && first->free_reps)
+        dc_print(schedules, sizeof schedules, "%" PRId64 " seeded, %" PRId64 " free",
+                 first->seeded_reps, first->free_reps);
+    else
+        dc_print(schedules, sizeof schedules, "%s schedules", first->free_reps ? "free" : "seeded");
+    finding->held = true;
+    result->strength = 1 - pow(0.05, 1.0 / (double)(reps - 1));
+    dc_print(finding->detail, sizeof finding->detail,
+             "%" PRId64 " equal repetitions (%s): under %.2g%% of such runs differ, at 95%% "
+             "confidence",
+             reps, schedules, 100 * result->strength);
+    if (!result->order_matters)
+        dc_append(finding->detail, sizeof finding->detail, "; ",
+                  "this input could not have shown reordering, since every order gives the same "
+                  "result");
+}
+
+static void check_repeatability(dc_inquiry *inquiry) {
+    const dc_subject *subject = inquiry->subject;
+    dc_result *result = inquiry->result;
+    for (int64_t group = 0; group < subject->problem.groups.count && !result->order_matters;
+         group++)
+        result->order_matters = dc_order_matters(subject, group, inquiry->c->contract.accumulator);
+    if (inquiry->within.seen)
+        describe_variation(inquiry);
+    else
+        state_strength(inquiry);
+}
+
+static void rerun(dc_inquiry *inquiry) {
+    if (dc_run_controls(inquiry) && dc_run_probes(inquiry))
+        dc_check_invariance(inquiry);
+    inquiry->result->findings[DC_CHECK_MEMORY].held = true;
+}
+
+static void judge_recorded(dc_inquiry *inquiry) {
+    dc_check_invariance(inquiry);
+    if (inquiry->blind)
+        dc_inquiry_note(inquiry,
+                        "lost updates could go unseen: in %" PRId64 " group%s the bound exceeds "
+                        "the mean term, and recorded outputs have no controls. Verify a run on "
+                        "small integers too, or use `detcheck run --plugin`, which generates "
+                        "controls",
+                        inquiry->blind, dc_plural(inquiry->blind));
+}
+
+/* A wrong result may have come with damage that nothing here can see. */
+static bool is_tainted(const dc_inquiry *inquiry) {
+    return inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+           inquiry->result->findings[DC_CHECK_SUBNORMALS].violated || inquiry->ending == DC_FAILED;
+}
+
+void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *executor,
+                   dc_result *result) {
+    dc_inquiry inquiry = {.c = c, .subject = subject, .executor = executor, .result = result};
+    if (dc_take_census(&inquiry))
+        (executor->rerunnable ? rerun : judge_recorded)(&inquiry);
+    if (result->pattern_count)
+        check_repeatability(&inquiry);
+
+    /* Only the end of a case shows the mode of the kernel's own threads. */
+    dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
+    if (inquiry.fp_mode & DC_MODE_FLUSHES)
+        dc_probe_subnormals(&inquiry);
+    if (inquiry.fp_mode)
+        dc_inquiry_note(&inquiry, "the kernel left %s on; its runners were replaced",
+                        dc_fp_mode_text(inquiry.fp_mode));
+    dc_find_causes(&inquiry);
+    dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
+
+    dc_give_verdict(&inquiry);
+    dc_arrays_free(&inquiry.reference);
+}

@@ -1,0 +1,12 @@
+/* The one judge: repeats a case, runs its controls and probes, and finds the causes. */
+#ifndef DC_VERIFIER_REPEAT_CHECK_H
+#define DC_VERIFIER_REPEAT_CHECK_H
+
+#include "verifier/repeat/result.h"
+
+/* `subject` is the case's solved input. Whatever goes wrong becomes the verdict of `result`, which
+ * the caller has started and must free. */
+void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *executor,
+                   dc_result *result);
+
+#endif

@@ -1,0 +1,48 @@
+/* The table through which the repetition loop gets a kernel's outputs, wherever they come from. */
+#ifndef DC_VERIFIER_REPEAT_EXECUTOR_H
+#define DC_VERIFIER_REPEAT_EXECUTOR_H
+
+#include "verifier/repeat/case.h"
+
+enum { DC_RUNNERS = 3 };
+
+/* Which memory gets the second poison in place of the first. */
+enum { DC_POISON_OUTPUTS = 1, DC_POISON_WORKSPACE = 2, DC_POISON_GUARDS = 4, DC_POISON_ALL = 7 };
+
+/* All that detcheck varies between two calls on one problem. */
+typedef struct dc_repetition {
+    int64_t index; /* within its configuration */
+    int workers;
+    bool seeded;
+    uint64_t seed;
+    int runner;
+    int64_t placement; /* picks the buffers' addresses */
+    unsigned poison;
+} dc_repetition;
+
+typedef enum dc_ending { DC_RETURNED, DC_REFUSED, DC_FAILED, DC_CRASHED, DC_HUNG } dc_ending;
+
+typedef struct dc_execution {
+    dc_ending ending;
+    char message[400];   /* for any ending but DC_RETURNED */
+    dc_diagnosis damage; /* to a guard zone or an input */
+    dc_arrays outputs;   /* borrowed until the executor's next call */
+    bool seeded;         /* the seed really decided the schedule */
+    unsigned fp_mode;    /* as the kernel left it */
+} dc_execution;
+
+typedef struct dc_executor dc_executor;
+
+/* The functions fill in a zeroed execution, and report their own failures as DC_FAILED. */
+struct dc_executor {
+    /* It runs any problem, in poisoned memory. Otherwise it holds outputs of the case's own, and
+     * a repetition's index picks one. */
+    bool rerunnable;
+    void (*execute)(dc_executor *self, const dc_case *c, const dc_problem *problem,
+                    const dc_repetition *repetition, dc_execution *execution);
+    /* Ends a case. With `tainted`, nothing of the kernel's process state may reach the next. */
+    void (*finish)(dc_executor *self, const dc_case *c, bool tainted, dc_execution *execution);
+    void (*close)(dc_executor *self);
+};
+
+#endif

@@ -1,0 +1,118 @@
+#include "verifier/repeat/probes.h"
+
+#include <inttypes.h>
+
+/* A probe looks for what values do, not schedules, so it meets each poison and mode once. */
+enum { PROBE_REPS = 2 };
+
+/* bf16, the narrowest type, counts exactly to here. */
+enum { ONES_THAT_ALWAYS_FIT = 256 };
+
+static bool derive(dc_inquiry *inquiry, dc_subject *subject) {
+    *subject = (dc_subject){0};
+    return dc_inquiry_ok(
+        inquiry, dc_problem_derive(&inquiry->subject->problem, &subject->problem, &inquiry->error));
+}
+
+static bool solve(dc_inquiry *inquiry, dc_subject *subject) {
+    return dc_inquiry_ok(inquiry,
+                         dc_subject_solve(subject, inquiry->subject->oracle, &inquiry->error));
+}
+
+bool dc_make_control(dc_inquiry *inquiry, const dc_controls *controls, int64_t number,
+                     dc_subject *control) {
+    if (!derive(inquiry, control))
+        return false;
+    dc_controls_fill(controls, number, &control->problem);
+    return solve(inquiry, control);
+}
+
+bool dc_make_constant(dc_inquiry *inquiry, uint64_t bits, dc_subject *probe) {
+    if (!derive(inquiry, probe))
+        return false;
+    dc_problem_fill(&probe->problem, bits);
+    return solve(inquiry, probe);
+}
+
+static void describe_cover(dc_inquiry *inquiry, const dc_controls *controls) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    dc_finding *finding = &inquiry->result->findings[DC_CHECK_EXACT];
+    if (finding->violated || !inquiry->controls_ran)
+        return;
+    dc_print(finding->detail, sizeof finding->detail, "%" PRId64 " control%s held", controls->count,
+             dc_plural(controls->count));
+    if (controls->count >= controls->needed)
+        return;
+    double percent = 100.0 * (double)controls->count / (double)controls->needed;
+    dc_append(finding->detail, sizeof finding->detail, ", ",
+              "covering up to %.3g%% of the terms of the longest group", percent);
+    /* A result that is not rounded is checked exactly on the input itself. */
+    if (dc_rounds(problem->dtype, problem->reduce))
+        dc_inquiry_note(inquiry, "the controls do not cover every term of the longest group, so "
+                                 "a lost update could go unseen");
+}
+
+bool dc_run_controls(dc_inquiry *inquiry) {
+    const dc_case *c = inquiry->c;
+    const dc_problem *problem = &inquiry->subject->problem;
+    dc_controls controls = dc_controls_plan(problem, c->contract.accumulator, c->regimen.reps,
+                                            dc_inquiry_repetition(inquiry, 0, 0).seed);
+    /* Together, the controls of a rounded result meet every schedule that the input met. Other
+     * results were already exact under those. */
+    int64_t reps = dc_rounds(problem->dtype, problem->reduce) ? c->regimen.reps : PROBE_REPS;
+    reps = (reps + controls.count - 1) / controls.count;
+    bool goes_on = true;
+    bool wrong = false;
+    for (int64_t number = 0; goes_on && !wrong && number < controls.count; number++) {
+        char label[64];
+        dc_print(label, sizeof label, "control %" PRId64 " of %" PRId64, number + 1,
+                 controls.count);
+        dc_subject control;
+        goes_on = dc_make_control(inquiry, &controls, number, &control) &&
+                  dc_run_trial(inquiry, &(dc_trial){&control, DC_CONTROL, label}, number * reps,
+                               reps, &wrong);
+        dc_subject_free(&control);
+    }
+    describe_cover(inquiry, &controls);
+    return goes_on;
+}
+
+static bool run_constant(dc_inquiry *inquiry, uint64_t bits, const char *label, bool *wrong) {
+    dc_subject probe;
+    bool goes_on =
+        dc_make_constant(inquiry, bits, &probe) &&
+        dc_run_trial(inquiry, &(dc_trial){&probe, DC_PROBE, label}, 0, PROBE_REPS, wrong);
+    dc_subject_free(&probe);
+    return goes_on;
+}
+
+static bool run_variation(dc_inquiry *inquiry, int number) {
+    dc_subject probe;
+    dc_short_text label;
+    bool goes_on = dc_inquiry_ok(inquiry, dc_source_make(inquiry->c->source, number, &probe, &label,
+                                                         &inquiry->error)) &&
+                   solve(inquiry, &probe) &&
+                   dc_run_trial(inquiry, &(dc_trial){&probe, DC_VARIATION, label.text},
+                                (int64_t)number * PROBE_REPS, PROBE_REPS, NULL);
+    dc_subject_free(&probe);
+    return goes_on;
+}
+
+bool dc_run_probes(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    bool goes_on = true;
+    if (dc_rounds(problem->dtype, problem->reduce) && problem->reduce != DC_PROD &&
+        dc_longest_group(problem) > ONES_THAT_ALWAYS_FIT)
+        goes_on = run_constant(inquiry, dc_encode(problem->dtype, 1), "a probe of all ones",
+                               &inquiry->ones_wrong);
+    for (int number = 1; goes_on && number <= inquiry->subject->probes; number++)
+        goes_on = run_variation(inquiry, number);
+    return goes_on;
+}
+
+bool dc_probe_subnormals(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    if (!dc_types[problem->dtype].is_float)
+        return true;
+    return run_constant(inquiry, 1, "a probe of subnormals", NULL);
+}

@@ -1,0 +1,153 @@
+/* From findings to the verdicts of the checks and of the case. */
+#include "verifier/repeat/inquiry.h"
+
+#include <math.h>
+
+/* The case takes its cause from the first of these that failed, or else that was allowed. */
+static const dc_check by_gravity[] = {
+    DC_CHECK_MEMORY,    DC_CHECK_EXACT,      DC_CHECK_ACCURACY,  DC_CHECK_SUBNORMALS, DC_CHECK_NAN,
+    DC_CHECK_AGREEMENT, DC_CHECK_REPEATABLE, DC_CHECK_INVARIANT, DC_CHECK_ZEROS,
+};
+
+static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    bool rerunnable = inquiry->executor->rerunnable;
+    if (inquiry->ending != DC_RETURNED)
+        return "the case did not finish";
+    switch (check) {
+    case DC_CHECK_EXACT:
+        return rerunnable || !dc_rounds(problem->dtype, problem->reduce)
+                   ? "no result could be held to the oracle's bits"
+                   : "the results are rounded, and recorded outputs have no controls";
+    case DC_CHECK_ACCURACY:
+        return "no result is a rounded number";
+    case DC_CHECK_AGREEMENT:
+        return "the operation has one output, not one for each PE";
+    case DC_CHECK_NAN:
+        return "the input has no NaN or infinity, and the kernel made none";
+    case DC_CHECK_SUBNORMALS:
+        return "the input could not have shown flushing";
+    case DC_CHECK_MEMORY:
+        return "the outputs were recorded elsewhere";
+    case DC_CHECK_INVARIANT:
+        return "there is one configuration, and nothing to compare it with";
+    default:
+        return "no result is a floating-point zero";
+    }
+}
+
+static void settle(dc_inquiry *inquiry, dc_check check) {
+    dc_finding *finding = &inquiry->result->findings[check];
+    bool finished = inquiry->ending == DC_RETURNED;
+    bool overflows =
+        inquiry->subject->overflows && (check == DC_CHECK_ACCURACY || check == DC_CHECK_NAN);
+    if (finding->violated)
+        finding->verdict = dc_requires(&inquiry->c->contract, check) ? DC_FAIL : DC_ALLOWED;
+    else if (finished && overflows)
+        dc_print(finding->detail, sizeof finding->detail, "the input is built to overflow");
+    else if (finished && finding->undecided)
+        finding->verdict = DC_INCONCLUSIVE;
+    else if (finished && finding->held)
+        finding->verdict = DC_PASS;
+    else if (!finished || !*finding->detail)
+        dc_print(finding->detail, sizeof finding->detail, "%s", why_skipped(inquiry, check));
+}
+
+static const char *nan_behaviour(unsigned seen) {
+    if (seen & DC_CREATED)
+        return "creates";
+    if (seen == DC_PROPAGATED)
+        return "propagates";
+    if (seen == DC_IGNORED)
+        return "ignores";
+    return seen ? "order-dependent" : "untested";
+}
+
+static const dc_finding *gravest(const dc_result *result, dc_verdict verdict) {
+    for (int i = 0; i < DC_COUNT(by_gravity); i++)
+        if (result->findings[by_gravity[i]].verdict == verdict)
+            return &result->findings[by_gravity[i]];
+    return NULL;
+}
+
+/* A generated input that is empty or overflows is meant to test the rest, and did. */
+static bool judged_values(const dc_inquiry *inquiry) {
+    bool by_design = inquiry->c->source->generator &&
+                     (inquiry->subject->overflows || inquiry->subject->problem.groups.count == 0);
+    return inquiry->decided || (by_design && inquiry->controls_ran);
+}
+
+static void judge_case(dc_inquiry *inquiry) {
+    dc_result *result = inquiry->result;
+    const dc_finding *failed = gravest(result, DC_FAIL);
+    const dc_finding *shown = failed ? failed : gravest(result, DC_ALLOWED);
+    const dc_finding *memory = &result->findings[DC_CHECK_MEMORY];
+    bool died = inquiry->ending == DC_CRASHED || inquiry->ending == DC_HUNG;
+    if (shown)
+        result->diagnosis = shown->diagnosis;
+    if (inquiry->ending == DC_CRASHED && memory->diagnosis.cause == DC_CAUSE_OUT_OF_BOUNDS)
+        result->diagnosis = memory->diagnosis;
+    else if (died)
+        result->diagnosis =
+            (dc_diagnosis){.cause = inquiry->ending == DC_HUNG ? DC_CAUSE_HANG : DC_CAUSE_CRASH};
+
+    if (failed || died) {
+        result->verdict = DC_FAIL;
+    } else if (inquiry->ending != DC_RETURNED) {
+        result->verdict = inquiry->ending == DC_FAILED ? DC_ERROR : DC_SKIP;
+    } else if (judged_values(inquiry)) {
+        result->verdict = DC_PASS;
+    } else {
+        const dc_finding *open = gravest(result, DC_INCONCLUSIVE);
+        result->verdict = DC_INCONCLUSIVE;
+        dc_print(result->reason, sizeof result->reason, "no value could be judged: %s",
+                 open ? open->detail : "the output is empty");
+    }
+}
+
+/* The first expected failure that covers a check, or with `check` < 0 a crash or a hang. */
+static const dc_xfail *excuse(const dc_case *c, int check, dc_cause cause) {
+    for (int i = 0; i < c->xfails.count; i++) {
+        const dc_xfail *xfail = c->xfails.at[i];
+        if (check < 0 ? xfail->cause == cause
+                      : (!xfail->checks || xfail->checks & DC_BIT(check)) &&
+                            (!xfail->cause || xfail->cause == cause))
+            return xfail;
+    }
+    return NULL;
+}
+
+static void apply_xfails(dc_inquiry *inquiry) {
+    const dc_case *c = inquiry->c;
+    dc_result *result = inquiry->result;
+    const dc_xfail *xfail = c->xfails.at[0];
+    if (result->verdict == DC_FAIL) {
+        if (inquiry->ending != DC_RETURNED)
+            xfail = inquiry->ending == DC_FAILED ? NULL : excuse(c, -1, result->diagnosis.cause);
+        for (int check = 0; xfail && check < DC_CHECKS; check++)
+            if (result->findings[check].verdict == DC_FAIL)
+                xfail = excuse(c, check, result->findings[check].diagnosis.cause);
+    }
+    if (!xfail || (result->verdict != DC_FAIL && result->verdict != DC_PASS))
+        return;
+    result->verdict = result->verdict == DC_FAIL ? DC_XFAIL : DC_XPASS;
+    result->link = xfail->link;
+    dc_append(result->reason, sizeof result->reason, "; ", "%s",
+              xfail->reason ? xfail->reason : "a known failure");
+}
+
+void dc_give_verdict(dc_inquiry *inquiry) {
+    dc_result *result = inquiry->result;
+    for (dc_check check = 0; check < (dc_check)DC_CHECKS; check++)
+        settle(inquiry, check);
+    if (result->findings[DC_CHECK_REPEATABLE].verdict != DC_PASS)
+        result->strength = NAN;
+    result->nan_behaviour = nan_behaviour(inquiry->nan_seen);
+    judge_case(inquiry);
+    if (inquiry->c->planted && result->verdict == DC_FAIL) {
+        result->verdict = DC_XFAIL;
+        dc_append(result->reason, sizeof result->reason, "; ", "a planted fault");
+    } else if (inquiry->c->xfails.count) {
+        apply_xfails(inquiry);
+    }
+}

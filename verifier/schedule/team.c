@@ -1,0 +1,14 @@
+#include "verifier/schedule/team.h"
+
+void dc_team_enter(dc_team *team, int32_t workers) {
+    if (team->in_region)
+        team->give_up(false, "the kernel started a parallel region inside another");
+    if (workers < 1)
+        team->give_up(false, "the kernel started a parallel region without workers");
+    team->used = team->in_region = true;
+}
+
+void dc_team_check_add(const dc_team *team, dc_dtype dtype) {
+    if (dtype < DC_F32 || dtype > DC_U64)
+        team->give_up(false, "the context adds only f32, f64 and integers: use compare-and-swap");
+}

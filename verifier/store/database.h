@@ -1,0 +1,48 @@
+/* The connection that the store's files share. The first failure sticks until it is reported, so
+ * that a series of statements needs one check. */
+#ifndef DC_VERIFIER_STORE_DATABASE_H
+#define DC_VERIFIER_STORE_DATABASE_H
+
+#include "verifier/store/store.h"
+
+#include <sqlite3.h>
+#include <zstd.h>
+
+enum { DC_MOST_STATEMENTS = 48 };
+
+struct dc_rows {
+    dc_store *store;
+    const char *sql;
+    sqlite3_stmt *statement;
+};
+
+struct dc_store {
+    sqlite3 *db;
+    char *path;
+    ZSTD_CCtx *compressor;
+    int failure; /* SQLite's code */
+    char message[256];
+    int prepared;
+    dc_rows statements[DC_MOST_STATEMENTS];
+};
+
+/* One statement for each version of the schema, which takes the version before to that one. */
+extern const char *const dc_migrations[];
+extern const int dc_schema_version;
+
+/* Takes note of a failure. Returns whether there has been none. */
+bool dc_db_ok(dc_store *store, int code);
+
+/* The statement of a string constant, prepared once and reset. */
+dc_rows *dc_db_statement(dc_store *store, const char *sql);
+
+/* Runs a statement. `types` has a letter for each argument: i for int64_t, r for double, with NaN
+ * as NULL, t for text, with NULL and "" as NULL, and b for a pointer and a size_t. */
+void dc_db_run(dc_store *store, const char *sql, const char *types, ...);
+
+void dc_db_begin(dc_store *store);
+
+/* Commits, or after a failure rolls back and reports it. */
+dc_status dc_db_end(dc_store *store, dc_error *error);
+
+#endif

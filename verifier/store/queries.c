@@ -1,0 +1,100 @@
+#include "verifier/store/database.h"
+
+#include <assert.h>
+#include <math.h>
+
+#define RESULTS " FROM results JOIN platforms USING (platform_id) WHERE run_id = ?1"
+#define CHECKS " FROM results JOIN checks USING (result_id) WHERE run_id = ?1"
+#define PLANTED "kernel IN (SELECT kernel FROM planted_faults WHERE run_id = ?1)"
+#define HELD " results.verdict IN ('pass', 'xpass', 'inconclusive') AND NOT " PLANTED
+#define SCOPE " count(*) AS cases, count(DISTINCT kernel) AS kernels, min(kernel) AS kernel"
+#define VERDICT_COUNTS                                                                             \
+    " count(*) AS cases, total(verdict = 'pass') AS pass, total(verdict = 'fail') AS fail,"        \
+    " total(verdict = 'xfail') AS xfail, total(verdict = 'xpass') AS xpass,"                       \
+    " total(verdict = 'skip') AS skip, total(verdict = 'inconclusive') AS inconclusive,"           \
+    " total(verdict = 'error') AS error"
+
+static const char *const queries[DC_QUERIES] = {
+    [DC_QUERY_RUNS] = "SELECT *, (julianday(finished) - julianday(started)) * 86400 AS seconds,"
+                      " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
+                      " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
+    [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
+    [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, result_id",
+    [DC_QUERY_TOTALS] =
+        "SELECT" VERDICT_COUNTS
+        ", count(DISTINCT printf('%Q%Q%Q', input, params, options)) AS inputs" RESULTS,
+    [DC_QUERY_KERNELS] =
+        "SELECT kernel," VERDICT_COUNTS ", max(patterns) AS patterns,"
+        " max(nullif(max_ulp, 9e999)) AS max_ulp, max(nullif(max_share, 9e999)) AS max_share,"
+        " group_concat(DISTINCT iif(verdict IN ('fail', 'xfail'), cause, NULL)) AS causes" RESULTS
+        " AND NOT " PLANTED " GROUP BY kernel ORDER BY kernel",
+    [DC_QUERY_FINDINGS] =
+        "SELECT *, row_number() OVER alike AS rank,"
+        " count(*) OVER (alike ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS alike,"
+        " " PLANTED " AS planted" RESULTS " AND verdict <> 'pass'"
+        " WINDOW alike AS (PARTITION BY kernel, verdict,"
+        "  iif(verdict IN ('skip', 'xpass'), reason, cause), link ORDER BY result_id)"
+        " ORDER BY kernel, result_id",
+    [DC_QUERY_ALLOWED] =
+        "SELECT name, group_concat(DISTINCT checks.cause) AS causes," SCOPE CHECKS
+        " AND checks.verdict = 'allowed' AND" HELD " GROUP BY position ORDER BY position",
+    [DC_QUERY_OPEN_CHECKS] =
+        "SELECT name, min(detail) AS detail," SCOPE CHECKS
+        " AND checks.verdict = 'inconclusive' GROUP BY position ORDER BY position",
+    [DC_QUERY_STRENGTHS] =
+        "SELECT detail," SCOPE CHECKS
+        " AND name = 'repeatable' AND checks.verdict IN ('pass', 'skip')"
+        " AND" HELD " GROUP BY detail ORDER BY order_matters DESC, reps DESC, cases DESC",
+    [DC_QUERY_NOTES] = "SELECT notes," SCOPE RESULTS " AND notes IS NOT NULL AND NOT " PLANTED
+                       " GROUP BY notes ORDER BY cases DESC",
+    [DC_QUERY_PLANTED] =
+        "SELECT kernel, cause, caught, (SELECT group_concat(DISTINCT cause) FROM results"
+        "  WHERE run_id = ?1 AND results.kernel = planted_faults.kernel AND verdict = 'xfail')"
+        " AS found FROM planted_faults WHERE run_id = ?1 ORDER BY kernel",
+    [DC_QUERY_CHECKS] = "SELECT * FROM checks LEFT JOIN witnesses"
+                        " ON witnesses.result_id = checks.result_id AND shows = name"
+                        " WHERE checks.result_id = ?1 ORDER BY position",
+    [DC_QUERY_WORST] = "SELECT * FROM witnesses WHERE result_id = ?1 AND shows = 'worst'",
+    [DC_QUERY_CONFIGURATIONS] = "SELECT * FROM configurations WHERE result_id = ?1 ORDER BY rowid",
+};
+
+dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id) {
+    dc_rows *rows = dc_db_statement(store, queries[query]);
+    if (!store->failure)
+        dc_db_ok(store, sqlite3_bind_int64(rows->statement, 1, id));
+    return rows;
+}
+
+bool dc_rows_next(dc_rows *rows) {
+    int code = rows->store->failure ? SQLITE_DONE : sqlite3_step(rows->statement);
+    return dc_db_ok(rows->store, code) && code == SQLITE_ROW;
+}
+
+static int column_of(const dc_rows *rows, const char *name) {
+    int count = sqlite3_column_count(rows->statement);
+    int column = 0;
+    while (column < count && strcmp(sqlite3_column_name(rows->statement, column), name) != 0)
+        column++;
+    assert(column < count);
+    return column;
+}
+
+const char *dc_row_text(const dc_rows *rows, const char *column) {
+    return (const char *)sqlite3_column_text(rows->statement, column_of(rows, column));
+}
+
+int64_t dc_row_int(const dc_rows *rows, const char *column) {
+    return sqlite3_column_int64(rows->statement, column_of(rows, column));
+}
+
+double dc_row_real(const dc_rows *rows, const char *column) {
+    int place = column_of(rows, column);
+    return sqlite3_column_type(rows->statement, place) == SQLITE_NULL
+               ? NAN
+               : sqlite3_column_double(rows->statement, place);
+}
+
+bool dc_row_is(const dc_rows *rows, const char *column, const char *text) {
+    const char *held = dc_row_text(rows, column);
+    return held && strcmp(held, text) == 0;
+}

@@ -1,0 +1,89 @@
+/* The store: one SQLite file of runs, and all of detcheck's SQL. */
+#ifndef DC_VERIFIER_STORE_STORE_H
+#define DC_VERIFIER_STORE_STORE_H
+
+#include "verifier/repeat/result.h"
+
+typedef struct dc_store dc_store;
+
+/* With `create`, makes or migrates the file. A file that is not a store, or is a newer version's,
+ * is refused untouched. The caller closes `*store`, which is NULL on failure. */
+dc_status dc_store_open(const char *path, bool create, dc_store **store, dc_error *error);
+void dc_store_close(dc_store *store);
+const char *dc_store_path(const dc_store *store);
+
+/* The versions of the libraries in use. */
+const char *dc_sqlite_version(void);
+const char *dc_zstd_version(void);
+
+/* Each of these writes is one transaction. */
+
+typedef struct dc_fact {
+    const char *name;
+    const char *value;
+} dc_fact;
+
+typedef struct dc_run_heading {
+    const char *command;
+    const char *suite; /* or NULL */
+    uint64_t seed;
+    bool strict;
+    dc_items environment; /* dc_facts */
+} dc_run_heading;
+
+dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
+                             dc_error *error);
+
+typedef struct dc_platform {
+    const char *device;
+    const char *label; /* or NULL */
+} dc_platform;
+
+dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c,
+                            const dc_platform *platform, const dc_result *result, const char *rerun,
+                            dc_error *error);
+
+/* `planted` lists dc_planteds. */
+dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *planted,
+                           dc_verdict verdict, dc_status exit_status, dc_error *error);
+
+/* Reading. Each query takes one id; queries.c shows their columns. */
+typedef enum dc_query {
+    DC_QUERY_RUNS, /* takes 0 for all */
+    /* Of a run: */
+    DC_QUERY_ENVIRONMENT,
+    DC_QUERY_CASES,
+    DC_QUERY_TOTALS,
+    DC_QUERY_KERNELS,
+    DC_QUERY_FINDINGS, /* the cases that did not pass, with their rank among their like */
+    DC_QUERY_ALLOWED,
+    DC_QUERY_OPEN_CHECKS,
+    DC_QUERY_STRENGTHS,
+    DC_QUERY_NOTES,
+    DC_QUERY_PLANTED,
+    /* Of a case's result: */
+    DC_QUERY_CHECKS,
+    DC_QUERY_WORST,
+    DC_QUERY_CONFIGURATIONS,
+    DC_QUERIES
+} dc_query;
+
+typedef struct dc_rows dc_rows;
+
+/* Starts a query, which ends any earlier use of the same one. A failure yields no more rows, and
+ * shows in dc_store_end_reading. */
+dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id);
+bool dc_rows_next(dc_rows *rows);
+
+/* Ends all queries, which releases the file, and reports the first failure among them. */
+dc_status dc_store_end_reading(dc_store *store, dc_error *error);
+
+/* The current row's columns. NULL reads as NULL, 0 and NaN. Text lasts until the next row. */
+const char *dc_row_text(const dc_rows *rows, const char *column);
+int64_t dc_row_int(const dc_rows *rows, const char *column);
+double dc_row_real(const dc_rows *rows, const char *column);
+
+/* Whether a column holds this text. */
+bool dc_row_is(const dc_rows *rows, const char *column, const char *text);
+
+#endif

@@ -1,0 +1,163 @@
+#include "verifier/store/database.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+
+enum { COMPRESSION_LEVEL = 1 };
+
+dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
+                             dc_error *error) {
+    char seed[24];
+    dc_print(seed, sizeof seed, "0x%" PRIx64, heading->seed);
+    dc_db_begin(store);
+    dc_db_run(store,
+              "INSERT INTO runs (uuid, command, suite, seed, strict, started)"
+              " VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, " NOW ")",
+              "ttti", heading->command, heading->suite, seed, (int64_t)heading->strict);
+    *run_id = sqlite3_last_insert_rowid(store->db);
+    for (int i = 0; i < heading->environment.count; i++) {
+        const dc_fact *fact = heading->environment.at[i];
+        dc_db_run(store, "INSERT INTO environment VALUES (?, ?, ?)", "itt", *run_id, fact->name,
+                  fact->value);
+    }
+    return dc_db_end(store, error);
+}
+
+dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *planted,
+                           dc_verdict verdict, dc_status exit_status, dc_error *error) {
+    dc_db_begin(store);
+    for (int i = 0; i < planted->count; i++) {
+        const dc_planted *fault = planted->at[i];
+        dc_db_run(store, "INSERT INTO planted_faults VALUES (?, ?, ?, ?)", "itti", run_id,
+                  fault->kernel->name, dc_cause_names[fault->cause], (int64_t)fault->caught);
+    }
+    dc_db_run(store,
+              "UPDATE runs SET finished = " NOW ", verdict = ?, exit_status = ? WHERE run_id = ?",
+              "tii", dc_verdict_names[verdict], (int64_t)exit_status, run_id);
+    return dc_db_end(store, error);
+}
+
+static void add_witness(dc_store *store, int64_t result_id, const char *shows,
+                        const dc_witness *w) {
+    if (w->output)
+        dc_db_run(store, "INSERT INTO witnesses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "ittittttrrr", result_id, shows, w->output, w->index,
+                  dc_bits_text(w->dtype, w->bits).text, dc_bits_text(w->dtype, w->exact_bits).text,
+                  dc_value_text(w->dtype, w->bits).text,
+                  dc_value_text(w->dtype, w->exact_bits).text, w->ulp, w->share, w->condition);
+}
+
+static void add_output(dc_store *store, const char *hash, const dc_array *array) {
+    size_t capacity = ZSTD_compressBound(dc_array_bytes(array));
+    void *packed = malloc(capacity);
+    size_t bytes = packed ? ZSTD_compressCCtx(store->compressor, packed, capacity, array->data,
+                                              dc_array_bytes(array), COMPRESSION_LEVEL)
+                          : 0;
+    if (dc_db_ok(store, packed && !ZSTD_isError(bytes) ? SQLITE_OK : SQLITE_NOMEM))
+        dc_db_run(store, "INSERT OR IGNORE INTO outputs VALUES (?, ?, ?, ?, ?)", "ttttb", hash,
+                  array->name, dc_dtype_names[array->dtype], dc_array_shape_text(array).text,
+                  packed, bytes);
+    free(packed);
+}
+
+static void add_pattern(dc_store *store, int64_t result_id, const dc_pattern *pattern, bool ran) {
+    dc_short_text output_hash = {""};
+    if (pattern->outputs)
+        output_hash = dc_hash_hex(dc_hash_arrays((dc_hash){0}, pattern->outputs, false));
+    for (int i = 0; pattern->outputs && i < pattern->outputs->count; i++)
+        add_output(store, output_hash.text, &pattern->outputs->items[i]);
+
+    char histogram[DC_ULP_BINS * 21] = "";
+    int bins = DC_ULP_BINS;
+    while (bins > 1 && !pattern->histogram[bins - 1])
+        bins--;
+    for (int bin = 0; bin < bins; bin++)
+        dc_append(histogram, sizeof histogram, ",", "%" PRId64, pattern->histogram[bin]);
+    const dc_repetition *first = &pattern->first;
+    dc_db_run(store,
+              "INSERT INTO patterns VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?,"
+              " '[' || ? || ']', ?)",
+              "itittiirtt", result_id, dc_hash_hex(pattern->hash).text, pattern->count,
+              ran ? dc_bits_text(DC_U64, first->seed).text : NULL,
+              !ran ? "recorded" : dc_schedule_names[first->seeded ? DC_SEEDED : DC_FREE],
+              (int64_t)(ran ? first->workers : 0), first->index, pattern->max_ulp, histogram,
+              output_hash.text);
+    int64_t pattern_id = sqlite3_last_insert_rowid(store->db);
+    for (int i = 0; i < pattern->kept; i++) {
+        const dc_witness *w = &pattern->elements[i];
+        dc_db_run(store, "INSERT INTO elements VALUES (?, ?, ?, ?, ?, ?)", "itittr", pattern_id,
+                  w->output, w->index, dc_bits_text(w->dtype, w->bits).text,
+                  dc_bits_text(w->dtype, w->exact_bits).text, w->ulp);
+    }
+}
+
+static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, const char *platform,
+                          const dc_result *result, const char *rerun) {
+    const dc_source *source = c->source;
+    const dc_kernel_info *kernel = c->kernel;
+    dc_text params = {0};
+    dc_text options = {0};
+    dc_settings_write(&source->recipe.params, &params);
+    dc_settings_write(c->options, &options);
+    dc_db_ok(store, params.failed || options.failed ? SQLITE_NOMEM : SQLITE_OK);
+    dc_db_run(store,
+              "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "itt"
+              "tttttttttt"
+              "ttr"
+              "tttttt"
+              "iirrriiitt",
+              run_id, c->id, platform,
+              /* the case */
+              kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
+              dc_reduce_names[source->recipe.reduce], source->label, dc_text_get(&params),
+              dc_text_get(&options), dc_hash_hex(source->hash).text, kernel->plugin,
+              kernel->plugin ? dc_hash_hex(kernel->plugin_hash).text : NULL,
+              /* its contract */
+              dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
+              isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
+              /* the verdict */
+              dc_verdict_names[result->verdict], result->reason, result->link,
+              dc_cause_names[result->diagnosis.cause], result->diagnosis.evidence, result->notes,
+              /* the measures */
+              dc_result_reps(result), dc_result_patterns(result), result->max_ulp,
+              result->max_share, result->strength, (int64_t)result->order_matters,
+              result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun);
+    dc_text_free(&params);
+    dc_text_free(&options);
+    return sqlite3_last_insert_rowid(store->db);
+}
+
+dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c,
+                            const dc_platform *platform, const dc_result *result, const char *rerun,
+                            dc_error *error) {
+    bool ran = c->kernel->plugin;
+    dc_short_text platform_id = dc_hash_hex(dc_hash_text(
+        dc_hash_text((dc_hash){0}, platform->device), platform->label ? platform->label : ""));
+    platform_id.text[16] = '\0';
+    dc_db_begin(store);
+    dc_db_run(store, "INSERT OR IGNORE INTO platforms VALUES (?, ?, ?)", "ttt", platform_id.text,
+              platform->device, platform->label);
+    int64_t id = add_result(store, run_id, c, platform_id.text, result, rerun);
+    add_witness(store, id, "worst", &result->worst);
+    for (dc_check check = 0; check < (dc_check)DC_CHECKS; check++) {
+        const dc_finding *finding = &result->findings[check];
+        dc_db_run(store, "INSERT INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "iititttt", id,
+                  (int64_t)check, dc_check_names[check], (int64_t)dc_requires(&c->contract, check),
+                  dc_verdict_names[finding->verdict], dc_cause_names[finding->diagnosis.cause],
+                  finding->detail, finding->seen_in);
+        add_witness(store, id, dc_check_names[check], &finding->witness);
+    }
+    for (int i = 0; i < result->configuration_count; i++) {
+        const dc_configuration *configuration = &result->configurations[i];
+        dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?)", "iiiii",
+                  id, (int64_t)(ran ? configuration->workers : 0), configuration->seeded_reps,
+                  configuration->free_reps, configuration->patterns);
+    }
+    for (int64_t i = 0; i < result->pattern_count; i++)
+        add_pattern(store, id, &result->patterns[i], ran);
+    return dc_db_end(store, error);
+}

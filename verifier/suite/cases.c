@@ -1,0 +1,97 @@
+/* One case of a plan: its id, its contract, and how it is repeated. */
+#include "verifier/suite/plan.h"
+
+#include <math.h>
+
+/* A user's arrays make few cases, and generated inputs many. */
+enum { REPS_ON_ARRAYS = 200, REPS_ON_GENERATED = 20 };
+
+static dc_regimen with_defaults(dc_regimen regimen, const dc_source *source) {
+    /* One, an odd number, and a power of two above most core counts in CI. */
+    static const int workers[] = {1, 3, 8};
+    if (!regimen.configurations) {
+        regimen.configurations = DC_COUNT(workers);
+        memcpy(regimen.workers, workers, sizeof workers);
+    }
+    if (!regimen.reps)
+        regimen.reps = source->generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS;
+    regimen.schedule = regimen.schedule ? regimen.schedule : DC_BOTH;
+    regimen.timeout = regimen.timeout > 0 ? regimen.timeout : DC_DEFAULT_TIMEOUT;
+    return regimen;
+}
+
+static bool xfail_matches(const dc_xfail *xfail, const dc_case *c) {
+    const dc_source *source = c->source;
+    return (!xfail->kernels.count || dc_words_match(&xfail->kernels, c->kernel->name)) &&
+           (!xfail->inputs.count || dc_words_match(&xfail->inputs, source->label) ||
+            dc_words_match(&xfail->inputs, source->recipe.name)) &&
+           (!xfail->dtypes || xfail->dtypes & DC_BIT(source->recipe.dtype)) &&
+           (!xfail->reductions || xfail->reductions & DC_BIT(source->recipe.reduce));
+}
+
+/* Asking for a parameter that the kernel lacks should show as a skip, not as fewer cases. */
+static bool handles_params(const dc_selection *selection, const dc_case *c) {
+    for (int i = 0; i < selection->params.count; i++) {
+        const char *name = ((dc_word *)selection->params.at[i])->name;
+        for (const dc_param_schema *param = c->source->op->params; param->name; param++)
+            if (param->optional && strcmp(param->name, name) == 0 &&
+                !dc_in_list(c->kernel->handles, name))
+                return false;
+    }
+    return true;
+}
+
+static dc_status join(dc_case *into, const dc_case *c, dc_error *error) {
+    dc_contract *contract = &into->contract;
+    dc_regimen *regimen = &into->regimen;
+    bool opposed = contract->nan && c->contract.nan && contract->nan != c->contract.nan;
+    if (contract->accumulator != c->contract.accumulator || opposed)
+        return DC_BAD(error,
+                      "an earlier entry has %s on %s too, with another accumulator or NaN policy",
+                      c->kernel->name, c->source->label);
+    contract->required |= c->contract.required;
+    contract->nan = contract->nan ? contract->nan : c->contract.nan;
+    contract->max_ulp = fmin(contract->max_ulp, c->contract.max_ulp);
+    regimen->reps = regimen->reps > c->regimen.reps ? regimen->reps : c->regimen.reps;
+    regimen->schedule = regimen->schedule == c->regimen.schedule ? regimen->schedule : DC_BOTH;
+    regimen->timeout = fmax(regimen->timeout, c->regimen.timeout);
+    into->optional &= c->optional;
+    for (int i = 0; i < c->regimen.configurations; i++)
+        DC_TRY(dc_regimen_add_workers(regimen, c->regimen.workers[i], error));
+    return DC_OK;
+}
+
+dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_kernel_info *kernel,
+                       const dc_point *point, const dc_settings *options, dc_case **added,
+                       dc_error *error) {
+    const dc_source *source = &point->batch->source;
+    dc_clauses clauses = dc_clauses_over(kernel->clauses, &selection->clauses);
+    dc_case c = {
+        .hash = dc_hash_bytes(dc_hash_text(source->hash, kernel->name), options->text,
+                              (size_t)options->used),
+        .kernel = kernel,
+        .source = source,
+        .options = options,
+        .contract = dc_contract_for(&clauses, source->recipe.dtype),
+        .regimen = with_defaults(selection->regimen, source),
+    };
+    dc_print(c.id, sizeof c.id, "%.16s", dc_hash_hex(c.hash).text);
+    c.optional = point->from_set && handles_params(selection, &c);
+
+    int64_t number;
+    DC_TRY(dc_index_intern(&plan->case_numbers, c.hash, plan->cases.count, &number, error));
+    if (number == plan->cases.count) {
+        DC_TRY(dc_items_add(&plan->pool, &plan->cases, dc_pool_copy(&plan->pool, &c, sizeof c),
+                            error));
+        DC_TRY(dc_items_add(&plan->pool, &point->batch->cases, plan->cases.at[number], error));
+    }
+    *added = plan->cases.at[number];
+    if (!dc_hash_equal((*added)->kernel->plugin_hash, kernel->plugin_hash))
+        return DC_BAD(error, "two kernels are named '%s', in %s and in %s", kernel->name,
+                      (*added)->kernel->plugin, kernel->plugin);
+    DC_TRY(join(*added, &c, error));
+    for (int i = 0; !plan->no_xfail && i < selection->xfails.count; i++)
+        if (xfail_matches(selection->xfails.at[i], &c))
+            DC_TRY(dc_items_add(&plan->pool, &(*added)->xfails, selection->xfails.at[i], error));
+    return DC_OK;
+}

@@ -1,0 +1,72 @@
+/* A plan: selections expanded into cases, with all of the user's input read and checked. Nothing
+ * that follows can end in "bad input", so the store is opened only after this. */
+#ifndef DC_VERIFIER_SUITE_PLAN_H
+#define DC_VERIFIER_SUITE_PLAN_H
+
+#include "verifier/base/index.h"
+#include "verifier/suite/registry.h"
+#include "verifier/suite/selection.h"
+
+#define DC_DEFAULT_SEED UINT64_C(0x2a)
+
+/* The cases that share a source, and so one run of the oracle. */
+typedef struct dc_batch {
+    dc_source source;
+    dc_items cases;
+} dc_batch;
+
+/* Start with the first three fields, and the rest zeroed. */
+typedef struct dc_plan {
+    const dc_registry *registry;
+    uint64_t seed;
+    bool no_xfail;
+    dc_pool pool;
+    dc_items batches;
+    dc_items cases;
+    dc_items planted;
+
+    dc_index batch_numbers, case_numbers;
+    dc_items plugins; /* the kernels of each plugin that was loaded */
+    dc_items loaded;  /* sets of arrays to free */
+} dc_plan;
+
+/* Adds the cases of a selection. `filter`, if not NULL, keeps only those of its kernels,
+ * operations, data types and reductions. */
+dc_status dc_plan_add(dc_plan *plan, const dc_selection *selection, const dc_selection *filter,
+                      dc_error *error);
+void dc_plan_free(dc_plan *plan);
+
+/* Fails if one of the filter's globs matches no case, as a misspelt one among others would. */
+dc_status dc_plan_check_filter(const dc_plan *plan, const dc_selection *filter, dc_error *error);
+
+/* Lists the dc_kernel_infos that a selection names. */
+dc_status dc_plan_kernels(dc_plan *plan, const dc_selection *selection, dc_items *kernels,
+                          dc_error *error);
+
+/* A batch for one point of a selection's matrix. */
+typedef struct dc_point {
+    dc_batch *batch;
+    bool from_set;
+} dc_point;
+
+/* Lists the dc_points of a selection for an operation, within these types and reductions. Marks
+ * in `used` which of the selection's inputs gave any, and leaves in `error` why one did not. */
+dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_operation *op,
+                         uint32_t dtypes, uint32_t reductions, dc_items *points, bool *used,
+                         dc_error *error);
+
+/* The one source of a selection with arrays, for the commands that run no kernel. */
+dc_status dc_plan_single(dc_plan *plan, const dc_selection *selection, dc_batch **batch,
+                         dc_error *error);
+
+/* Adds a kernel's case on a batch. If the plan has it already, the two become one that keeps
+ * both contracts. */
+dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_kernel_info *kernel,
+                       const dc_point *point, const dc_settings *options, dc_case **added,
+                       dc_error *error);
+
+/* Lists a dc_settings for each combination of the named dc_words' values. */
+dc_status dc_plan_combinations(dc_plan *plan, const dc_items *words, dc_items *combinations,
+                               dc_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the other folders give the verifier. One file in adapters/ fills it in. */
+#ifndef DC_VERIFIER_SUITE_REGISTRY_H
+#define DC_VERIFIER_SUITE_REGISTRY_H
+
+#include "verifier/repeat/executor.h"
+
+typedef struct dc_registry {
+    const dc_oracle *oracle;
+    const dc_generator *generator;
+
+    /* Reads "FILE" or "FILE:member" into `array`, whose name and `data`, to free(), it sets.
+     * `dtype` is the type that the user stated, or DC_DTYPE_NONE. With `integers`, any integer
+     * width will do. */
+    dc_status (*read_array)(const char *source, const char *name, dc_dtype dtype, bool integers,
+                            dc_array *array, dc_error *error);
+
+    /* Adds the dc_kernel_infos of a plugin, or with NULL of all the shipped ones. */
+    dc_status (*list_kernels)(dc_pool *pool, const char *plugin, dc_items *kernels,
+                              dc_error *error);
+
+    /* The caller closes the executor. */
+    dc_status (*open_executor)(const dc_kernel_info *kernel, dc_executor **executor,
+                               dc_error *error);
+} dc_registry;
+
+#endif

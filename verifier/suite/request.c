@@ -1,0 +1,71 @@
+#include "verifier/suite/request.h"
+
+dc_request *dc_request_new(void) {
+    dc_request *request = calloc(1, sizeof *request);
+    if (request) {
+        request->db = "detcheck.db";
+        request->program = "detcheck";
+    }
+    return request;
+}
+
+void dc_request_free(dc_request *request) {
+    if (!request)
+        return;
+    dc_pool_free(&request->pool);
+    dc_text_free(&request->words);
+    free(request);
+}
+
+void dc_request_on_progress(dc_request *request, dc_progress progress, void *user) {
+    request->progress = progress;
+    request->progress_user = user;
+}
+
+static const char **text_option(dc_request *request, const char *option) {
+    const struct {
+        const char *name;
+        const char **field;
+    } options[] = {{"suite", &request->suite}, {"db", &request->db},
+                   {"label", &request->label}, {"name", &request->name},
+                   {"out", &request->out},     {"program", &request->program},
+                   {"junit", &request->junit}};
+    for (int i = 0; i < DC_COUNT(options); i++)
+        if (strcmp(option, options[i].name) == 0)
+            return options[i].field;
+    return NULL;
+}
+
+static dc_status set(dc_request *request, const char *option, const char *value, dc_error *error) {
+    const char **text = text_option(request, option);
+    if (!*value)
+        return DC_BAD(error, "'%s' needs a value", option);
+    if (text) {
+        const char *copy = dc_pool_print(&request->pool, "%s", value);
+        *text = copy ? copy : *text;
+        return copy ? DC_OK : DC_NO_MEMORY(error);
+    }
+    if (strcmp(option, "output") == 0)
+        return dc_words_add(&request->pool, &request->outputs, NULL, value, NULL, error);
+    if (strcmp(option, "seed") == 0) {
+        DC_TRY(dc_parse_seed(value, &request->seed, error));
+        request->has_seed = true;
+        return DC_OK;
+    }
+    return dc_selection_set(&request->pool, &request->flags, option, value, NULL, error);
+}
+
+dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
+                           dc_error *error) {
+    bool *flag = strcmp(option, "strict") == 0     ? &request->strict
+                 : strcmp(option, "no-xfail") == 0 ? &request->no_xfail
+                                                   : NULL;
+    DC_TRY(flag ? dc_parse_bool(option, value, flag, error) : set(request, option, value, error));
+    if (strcmp(option, "program") == 0 || (flag && !*flag))
+        return DC_OK;
+    if (strcmp(option, "suite") != 0)
+        dc_text_add(&request->words, " --%s", option);
+    if (!flag)
+        dc_text_add_word(&request->words, value);
+    return request->words.failed ? DC_NO_MEMORY(error) : DC_OK;
+}

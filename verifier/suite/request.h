@@ -1,0 +1,26 @@
+/* What the user asked for: the inside of the public dc_request. */
+#ifndef DC_VERIFIER_SUITE_REQUEST_H
+#define DC_VERIFIER_SUITE_REQUEST_H
+
+#include "verifier/suite/selection.h"
+
+struct dc_request {
+    dc_pool pool;
+    dc_selection flags;
+    dc_items outputs; /* dc_words: the recorded outputs */
+    /* NULL where not given, but for `db` and `program`. */
+    const char *suite, *db, *label, *name, *out, *junit, *program;
+    bool has_seed;
+    uint64_t seed;
+    bool strict;
+    bool no_xfail;
+    dc_text words; /* the options again, as a command line */
+    dc_progress progress;
+    void *progress_user;
+};
+
+/* dc_request_set, in the library's floating-point mode and locale. */
+dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
+                           dc_error *error);
+
+#endif

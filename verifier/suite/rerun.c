@@ -1,0 +1,82 @@
+#include "verifier/suite/rerun.h"
+
+#include <inttypes.h>
+
+static void add_option(dc_text *command, const char *option, const char *name, const char *value) {
+    dc_text word = {0};
+    dc_text_add(&word, "%s%s%s", name ? name : "", name ? "=" : "", value);
+    dc_text_add(command, " --%s", option);
+    dc_text_add_word(command, dc_text_get(&word));
+    command->failed |= word.failed;
+    dc_text_free(&word);
+}
+
+static void add_settings(dc_text *command, const char *option, const dc_settings *settings) {
+    for (int i = 0; i < settings->count; i++)
+        add_option(command, option, dc_settings_name(settings, i), dc_settings_value(settings, i));
+}
+
+static void add_checks(dc_text *command, const char *option, uint32_t checks) {
+    char list[128] = "";
+    for (int check = 0; check < DC_CHECKS; check++)
+        if (checks & DC_BIT(check))
+            dc_append(list, sizeof list, ",", "%s", dc_check_names[check]);
+    if (checks)
+        add_option(command, option, NULL, list);
+}
+
+/* Only where it departs from the kernel's own. */
+static void add_contract(dc_text *command, const dc_case *c) {
+    const dc_contract *contract = &c->contract;
+    dc_contract own = dc_contract_for(&c->kernel->clauses, c->source->recipe.dtype);
+    add_checks(command, "require", contract->required & ~own.required);
+    add_checks(command, "allow", own.required & ~contract->required);
+    if (contract->accumulator != own.accumulator)
+        add_option(command, "accumulate", NULL, dc_dtype_names[contract->accumulator]);
+    if (contract->nan != own.nan)
+        add_option(command, "nan", NULL, dc_nan_policy_names[contract->nan]);
+    if (contract->max_ulp != own.max_ulp)
+        add_option(command, "max-ulp", NULL,
+                   dc_value_text(DC_F64, dc_encode(DC_F64, contract->max_ulp)).text);
+}
+
+static void add_regimen(dc_text *command, const dc_case *c) {
+    const dc_regimen *regimen = &c->regimen;
+    dc_text_add(command, " --seed 0x%" PRIx64 " --reps %" PRId64 " --workers",
+                c->source->recipe.seed, regimen->reps);
+    for (int i = 0; i < regimen->configurations; i++)
+        dc_text_add(command, "%c%d", i ? ',' : ' ', regimen->workers[i]);
+    if (regimen->schedule != DC_BOTH)
+        add_option(command, "schedule", NULL, dc_schedule_names[regimen->schedule]);
+    if (regimen->timeout != DC_DEFAULT_TIMEOUT)
+        dc_text_add(command, " --timeout %gs", regimen->timeout);
+}
+
+void dc_rerun_command(const dc_request *request, const dc_case *c, dc_text *command) {
+    const dc_source *source = c->source;
+    const dc_kernel_info *kernel = c->kernel;
+    dc_text_add_word(command, request->program);
+    if (kernel->plugin) {
+        dc_text_add(command, " run");
+        if (!kernel->shipped)
+            add_option(command, "plugin", NULL, kernel->plugin);
+        add_option(command, "kernel", NULL, kernel->name);
+    } else {
+        dc_text_add(command, " verify %s", source->op->name);
+        if (request->name)
+            add_option(command, "name", NULL, request->name);
+    }
+    add_option(command, "dtype", NULL, dc_dtype_names[source->recipe.dtype]);
+    add_option(command, "reduce", NULL, dc_reduce_names[source->recipe.reduce]);
+    if (source->generator)
+        add_option(command, "input", NULL, source->label);
+    for (const char *const *origin = source->origins; origin && *origin; origin += 2)
+        add_option(command, "array", origin[0], origin[1]);
+    add_settings(command, "param", &source->recipe.params);
+    add_settings(command, "option", c->options);
+    add_contract(command, c);
+    if (kernel->plugin)
+        add_regimen(command, c);
+    for (int i = 0; !kernel->plugin && i < request->outputs.count; i++)
+        add_option(command, "output", NULL, ((dc_word *)request->outputs.at[i])->text);
+}

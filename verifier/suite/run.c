@@ -1,0 +1,180 @@
+#include "verifier/suite/run.h"
+
+#include "verifier/repeat/check.h"
+#include "verifier/suite/rerun.h"
+
+/* A kernel's executor lives from its first case to its last. */
+typedef struct engine {
+    const dc_kernel_info *kernel;
+    dc_executor *executor;
+    int64_t cases_left;
+} engine;
+
+typedef struct run {
+    const dc_request *request;
+    dc_plan *plan;
+    dc_executor *recorded;
+    dc_store *store;
+    int64_t id;
+    dc_items engines;
+    int64_t done;
+    int64_t verdicts[DC_VERDICTS];
+    bool inconclusive_check;
+} run;
+
+/* A batch's problem, made when its first case needs it. */
+typedef struct lazy_subject {
+    dc_subject subject;
+    bool made;
+    dc_status status;
+    dc_error error;
+} lazy_subject;
+
+static engine *engine_of(const run *r, const dc_kernel_info *kernel) {
+    for (int i = 0; i < r->engines.count; i++)
+        if (((engine *)r->engines.at[i])->kernel == kernel)
+            return r->engines.at[i];
+    return NULL;
+}
+
+static void stop(engine *e) {
+    if (e->executor)
+        e->executor->close(e->executor);
+    e->executor = NULL;
+}
+
+static dc_status count_cases(run *r, dc_error *error) {
+    dc_pool *pool = &r->plan->pool;
+    for (int i = 0; i < r->plan->cases.count; i++) {
+        engine fresh = {.kernel = ((dc_case *)r->plan->cases.at[i])->kernel, .cases_left = 1};
+        engine *known = engine_of(r, fresh.kernel);
+        if (known)
+            known->cases_left++;
+        else
+            DC_TRY(
+                dc_items_add(pool, &r->engines, dc_pool_copy(pool, &fresh, sizeof fresh), error));
+    }
+    return DC_OK;
+}
+
+static bool is_refused(const dc_case *c, dc_result *result) {
+    const dc_kernel_info *kernel = c->kernel;
+    const dc_recipe *recipe = &c->source->recipe;
+    const char *lacks = NULL;
+    if (kernel->reductions && !(kernel->reductions & DC_BIT(recipe->reduce)))
+        lacks = dc_reduce_names[recipe->reduce];
+    if (kernel->dtypes && !(kernel->dtypes & DC_BIT(recipe->dtype)))
+        lacks = dc_dtype_names[recipe->dtype];
+    if (lacks)
+        dc_print(result->reason, sizeof result->reason, "the kernel does not take %s", lacks);
+    else if (kernel->device != DC_DEVICE_CPU)
+        dc_print(result->reason, sizeof result->reason, "this detcheck runs CPU kernels only");
+    return *result->reason;
+}
+
+/* Returns false if the case is left out of the run. */
+static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_result *result) {
+    dc_subject *subject = &lazy->subject;
+    if (c->planted && c->planted->caught)
+        return false;
+    if (is_refused(c, result))
+        return true;
+    if (!lazy->made)
+        lazy->status = dc_source_make(c->source, 0, subject, NULL, &lazy->error);
+    lazy->made = true;
+    const char *unhandled = lazy->status == DC_OK && c->kernel->plugin
+                                ? dc_problem_unhandled(&subject->problem, c->kernel->handles)
+                                : NULL;
+    if (unhandled) {
+        dc_print(result->reason, sizeof result->reason,
+                 "the kernel does not list '%s' among what it handles", unhandled);
+        return !c->optional;
+    }
+    if (lazy->status == DC_OK && !subject->exact)
+        lazy->status = dc_subject_solve(subject, r->plan->registry->oracle, &lazy->error);
+
+    dc_error error = lazy->error;
+    if (lazy->status != DC_OK ||
+        (c->kernel->plugin && !e->executor &&
+         r->plan->registry->open_executor(c->kernel, &e->executor, &error) != DC_OK)) {
+        result->verdict = DC_ERROR;
+        dc_print(result->reason, sizeof result->reason, "%s", error.message);
+    } else {
+        dc_check_case(c, subject, c->kernel->plugin ? e->executor : r->recorded, result);
+    }
+    return true;
+}
+
+static dc_status record(run *r, const dc_case *c, const dc_result *result, dc_error *error) {
+    dc_planted *planted = c->planted;
+    if (planted && result->verdict == DC_XFAIL)
+        planted->caught |= !planted->cause || planted->cause == result->diagnosis.cause;
+    r->verdicts[result->verdict]++;
+    for (int check = 0; check < DC_CHECKS; check++)
+        r->inconclusive_check |= result->findings[check].verdict == DC_INCONCLUSIVE;
+
+    dc_text command = {0};
+    dc_rerun_command(r->request, c, &command);
+    dc_platform platform = {c->kernel->plugin ? "cpu" : "external", r->request->label};
+    dc_status status = command.failed ? DC_NO_MEMORY(error)
+                                      : dc_store_add_case(r->store, r->id, c, &platform, result,
+                                                          dc_text_get(&command) + 1, error);
+    dc_text_free(&command);
+    return status;
+}
+
+static void report_progress(const run *r, const char *kernel) {
+    if (r->request->progress)
+        r->request->progress(r->request->progress_user, r->done, r->plan->cases.count, kernel);
+}
+
+static dc_status run_batch(run *r, const dc_batch *batch, dc_error *error) {
+    lazy_subject lazy = {0};
+    dc_status status = DC_OK;
+    for (int i = 0; status == DC_OK && i < batch->cases.count; i++, r->done++) {
+        const dc_case *c = batch->cases.at[i];
+        engine *e = engine_of(r, c->kernel);
+        dc_result result;
+        dc_result_start(&result);
+        report_progress(r, c->kernel->name);
+        if (check(r, c, e, &lazy, &result))
+            status = record(r, c, &result, error);
+        dc_result_free(&result);
+        if (--e->cases_left == 0 || (c->planted && c->planted->caught))
+            stop(e);
+    }
+    dc_subject_free(&lazy.subject);
+    return status;
+}
+
+static dc_verdict conclude(const run *r) {
+    const int64_t *count = r->verdicts;
+    bool strict = r->request->strict;
+    bool missed = false;
+    for (int i = 0; i < r->plan->planted.count; i++)
+        missed |= !((dc_planted *)r->plan->planted.at[i])->caught;
+    if (count[DC_FAIL] || missed || (strict && count[DC_XPASS]))
+        return DC_FAIL;
+    if (count[DC_ERROR])
+        return DC_ERROR;
+    if (count[DC_PASS] + count[DC_XFAIL] + count[DC_XPASS] == 0 ||
+        (strict && (count[DC_SKIP] || count[DC_INCONCLUSIVE] || r->inconclusive_check)))
+        return DC_INCONCLUSIVE;
+    return DC_PASS;
+}
+
+dc_status dc_run_plan(const dc_request *request, dc_plan *plan, dc_executor *recorded,
+                      dc_store *store, int64_t run_id, dc_status *exit_status, dc_error *error) {
+    run r = {.request = request, .plan = plan, .recorded = recorded, .store = store, .id = run_id};
+    dc_status status = count_cases(&r, error);
+    for (int i = 0; status == DC_OK && i < plan->batches.count; i++)
+        status = run_batch(&r, plan->batches.at[i], error);
+    for (int i = 0; i < r.engines.count; i++)
+        stop(r.engines.at[i]);
+    r.done = plan->cases.count;
+    report_progress(&r, NULL);
+    DC_TRY(status);
+    dc_verdict verdict = conclude(&r);
+    *exit_status = verdict == DC_PASS ? DC_OK : verdict == DC_FAIL ? DC_BROKEN : DC_UNABLE;
+    return dc_store_end_run(store, run_id, &plan->planted, verdict, *exit_status, error);
+}

@@ -1,0 +1,238 @@
+/* The input side of a selection's matrix: data types, reductions, inputs and parameters. */
+#include "verifier/suite/plan.h"
+
+/* Expanding one input, or the arrays, for one operation. */
+typedef struct expansion {
+    dc_plan *plan;
+    dc_source source; /* as far as it is known */
+    dc_items *points;
+    bool from_set;
+    dc_error why_not;
+} expansion;
+
+static dc_hash hash_settings(dc_hash hash, const dc_settings *settings) {
+    return dc_hash_bytes(hash, settings->text, (size_t)settings->used);
+}
+
+/* `hash` covers the arrays, or the generator with its settings and seed. */
+static dc_status add_point(expansion *e, dc_source *source, dc_hash hash, dc_error *error) {
+    dc_plan *plan = e->plan;
+    hash = dc_hash_text(hash, source->op->name);
+    hash = dc_hash_text(hash, dc_dtype_names[source->recipe.dtype]);
+    hash = dc_hash_text(hash, dc_reduce_names[source->recipe.reduce]);
+    source->hash = hash_settings(hash, &source->recipe.params);
+    int64_t number;
+    DC_TRY(
+        dc_index_intern(&plan->batch_numbers, source->hash, plan->batches.count, &number, error));
+    if (number == plan->batches.count) {
+        dc_batch batch = {.source = *source};
+        DC_TRY(dc_items_add(&plan->pool, &plan->batches,
+                            dc_pool_copy(&plan->pool, &batch, sizeof batch), error));
+    }
+    dc_point point = {plan->batches.at[number], e->from_set};
+    return dc_items_add(&plan->pool, e->points, dc_pool_copy(&plan->pool, &point, sizeof point),
+                        error);
+}
+
+static dc_status keep_label(dc_plan *plan, dc_text *text, dc_source *source, dc_error *error) {
+    source->label = text->failed ? NULL : dc_pool_print(&plan->pool, "%s", dc_text_get(text));
+    dc_text_free(text);
+    return source->label ? DC_OK : DC_NO_MEMORY(error);
+}
+
+/* Reads "name:k=v,k=v". A parameter of the operation may stand among the settings, and gives way
+ * to one that the selection has. */
+static dc_status parse_input(const char *input, dc_source *source, dc_error *error) {
+    dc_recipe *recipe = &source->recipe;
+    size_t length = strcspn(input, ":");
+    dc_settings given = {0};
+    if (memchr(input, '=', length))
+        return DC_BAD(error,
+                      "'%s' is not an input, which reads NAME:k=v,k=v; in a YAML list, quote one "
+                      "that has commas",
+                      input);
+    dc_print(recipe->name, sizeof recipe->name, "%.*s", (int)length, input);
+    for (input += length; *input; input += length) {
+        length = strcspn(++input, ",");
+        DC_TRY(dc_settings_set_pair(&given, input, length, error));
+    }
+    for (int i = 0; i < given.count; i++) {
+        const char *name = dc_settings_name(&given, i);
+        bool is_param = dc_operation_has_param(source->op, name);
+        if (!is_param || !dc_settings_get(&recipe->params, name))
+            DC_TRY(dc_settings_set(is_param ? &recipe->params : &recipe->settings, name,
+                                   dc_settings_value(&given, i), error));
+    }
+    return dc_operation_check_params(source->op, &recipe->params, error);
+}
+
+static dc_status add_generated(void *user, const char *input, const char *summary,
+                               dc_error *error) {
+    (void)summary;
+    expansion *e = user;
+    dc_source source = e->source;
+    dc_recipe *recipe = &source.recipe;
+    bool applies = true;
+    DC_TRY(parse_input(input, &source, error));
+    DC_TRY(source.generator->resolve(recipe, &applies, error));
+    if (!applies) {
+        e->why_not = *error;
+        return DC_OK;
+    }
+    dc_text label = {0};
+    dc_text_add(&label, "%s%s", recipe->name, recipe->settings.count ? ":" : "");
+    dc_settings_write(&recipe->settings, &label);
+    DC_TRY(keep_label(e->plan, &label, &source, error));
+    dc_hash seed = dc_hash_bytes((dc_hash){0}, &recipe->seed, sizeof recipe->seed);
+    return add_point(e, &source, dc_hash_text(seed, source.label), error);
+}
+
+static dc_status match_set(void *user, const char *name, const char *summary, dc_error *error) {
+    (void)summary;
+    (void)error;
+    const char **wanted = user;
+    if (*wanted && strcmp(*wanted, name) == 0)
+        *wanted = NULL;
+    return DC_OK;
+}
+
+static dc_status add_input(expansion *e, const char *input, dc_error *error) {
+    const dc_generator *generator = e->source.generator;
+    const char *unmatched = input;
+    DC_TRY(generator->each_set(match_set, &unmatched, error));
+    e->from_set = !unmatched;
+    return e->from_set ? generator->each_member(input, e->source.op->name, add_generated, e, error)
+                       : add_generated(e, input, NULL, error);
+}
+
+/* Reads the selection's arrays in the operation's order, and takes the data type from `values`. */
+static dc_status read_arrays(dc_plan *plan, const dc_selection *selection, dc_source *source,
+                             dc_error *error) {
+    const dc_word *words[DC_MAX_ARRAYS] = {0};
+    for (int i = 0; i < selection->arrays.count; i++) {
+        const dc_word *word = selection->arrays.at[i];
+        const dc_array_schema *schema;
+        DC_TRY(
+            dc_at(word->place, dc_operation_array(source->op, word->name, &schema, error), error));
+        words[schema - source->op->arrays] = word;
+    }
+    if (selection->dtypes & (selection->dtypes - 1))
+        return dc_at(selection->place,
+                     DC_BAD(error, "arrays have one data type, but several are given"), error);
+    dc_dtype stated =
+        selection->dtypes ? (dc_dtype)__builtin_ctz(selection->dtypes) : DC_DTYPE_NONE;
+    dc_arrays *arrays = dc_pool_new(&plan->pool, sizeof *arrays);
+    const char **origins = dc_pool_new(&plan->pool, sizeof *origins * (2 * DC_MAX_ARRAYS + 1));
+    DC_TRY(dc_items_add(&plan->pool, &plan->loaded, origins ? arrays : NULL, error));
+    source->arrays = arrays;
+    source->origins = origins;
+    for (int i = 0; i < DC_MAX_ARRAYS; i++) {
+        if (!words[i])
+            continue;
+        const dc_array_schema *schema = &source->op->arrays[i];
+        dc_array array;
+        DC_TRY(dc_at(words[i]->place,
+                     plan->registry->read_array(words[i]->text, schema->name,
+                                                schema->integers ? DC_DTYPE_NONE : stated,
+                                                schema->integers, &array, error),
+                     error));
+        dc_arrays_put(arrays, &array, true);
+        *origins++ = schema->name;
+        *origins++ = words[i]->text;
+        if (i == 0)
+            source->recipe.dtype = array.dtype;
+    }
+    dc_text label = {0};
+    for (const char *const *origin = source->origins; *origin; origin += 2)
+        dc_text_add(&label, "%s%s=%s", origin == source->origins ? "" : ",", origin[0], origin[1]);
+    return keep_label(plan, &label, source, error);
+}
+
+/* Builds the problem once, to refuse bad arrays before anything runs. */
+static dc_status add_arrays(expansion *e, dc_error *error) {
+    dc_source source = e->source;
+    dc_subject subject;
+    DC_TRY(dc_operation_check_params(source.op, &source.recipe.params, error));
+    dc_status status = dc_source_make(&source, 0, &subject, NULL, error);
+    if (status == DC_OK)
+        status = dc_allocate((void **)&subject.exact, subject.problem.groups.count,
+                             sizeof(dc_exact), "the exact result", error);
+    dc_hash content = dc_hash_arrays((dc_hash){0}, &subject.problem.inputs, false);
+    dc_subject_free(&subject);
+    return status == DC_OK ? add_point(e, &source, content, error) : status;
+}
+
+static dc_status check_params(const dc_selection *selection, const dc_operation *op,
+                              dc_error *error) {
+    for (int i = 0; i < selection->params.count; i++) {
+        const dc_word *word = selection->params.at[i];
+        dc_settings one = {0};
+        DC_TRY(dc_at(word->place, dc_settings_set(&one, word->name, word->text, error), error));
+        DC_TRY(dc_at(word->place, dc_operation_check_params(op, &one, error), error));
+    }
+    return DC_OK;
+}
+
+static dc_status add_inputs(expansion *e, const dc_selection *selection, bool *used,
+                            dc_error *error) {
+    if (selection->arrays.count)
+        return dc_at(selection->place, add_arrays(e, error), error);
+    if (dc_is_bitwise(e->source.recipe.reduce) && dc_types[e->source.recipe.dtype].is_float)
+        return DC_OK;
+    if (!selection->inputs.count)
+        return dc_at(selection->place, add_input(e, "standard", error), error);
+    for (int i = 0; i < selection->inputs.count; i++) {
+        const dc_word *input = selection->inputs.at[i];
+        int before = e->points->count;
+        DC_TRY(dc_at(input->place, add_input(e, input->text, error), error));
+        used[i] |= e->points->count > before;
+    }
+    return DC_OK;
+}
+
+dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_operation *op,
+                         uint32_t dtypes, uint32_t reductions, dc_items *points, bool *used,
+                         dc_error *error) {
+    expansion e = {.plan = plan,
+                   .source = {.op = op, .recipe = {.op = op->name, .seed = plan->seed}},
+                   .points = points};
+    dc_recipe *recipe = &e.source.recipe;
+    dc_items combinations = {0};
+    DC_TRY(check_params(selection, op, error));
+    DC_TRY(dc_plan_combinations(plan, &selection->params, &combinations, error));
+    if (selection->arrays.count) {
+        DC_TRY(read_arrays(plan, selection, &e.source, error));
+        /* Without `values` any type will do, to reach the message that says so. */
+        dtypes = DC_BIT(recipe->dtype ? recipe->dtype : DC_F32);
+        reductions = selection->reductions ? selection->reductions : DC_BIT(DC_SUM);
+    } else {
+        e.source.generator = plan->registry->generator;
+    }
+    for (recipe->dtype = DC_F16; recipe->dtype <= DC_U64; recipe->dtype++)
+        for (recipe->reduce = DC_SUM; recipe->reduce <= DC_XOR; recipe->reduce++) {
+            if (!(dtypes & DC_BIT(recipe->dtype)) || !(reductions & DC_BIT(recipe->reduce)))
+                continue;
+            for (int i = 0; i < combinations.count; i++) {
+                recipe->params = *(dc_settings *)combinations.at[i];
+                DC_TRY(add_inputs(&e, selection, used, error));
+            }
+        }
+    *error = e.why_not;
+    return DC_OK;
+}
+
+dc_status dc_plan_single(dc_plan *plan, const dc_selection *selection, dc_batch **batch,
+                         dc_error *error) {
+    const dc_operation *op;
+    dc_items points = {0};
+    if (selection->ops.count != 1)
+        return DC_BAD(error, "name one operation; `detcheck list ops` shows them");
+    DC_TRY(dc_operation_find(((dc_word *)selection->ops.at[0])->text, &op, error));
+    if (!selection->arrays.count || selection->inputs.count)
+        return DC_BAD(error, "%s needs its input as files: add --array values=FILE", op->name);
+    DC_TRY(dc_plan_points(plan, selection, op, 0, 0, &points, NULL, error));
+    if (points.count != 1)
+        return DC_BAD(error, "give one reduction, and one value for each parameter");
+    *batch = ((dc_point *)points.at[0])->batch;
+    return DC_OK;
+}
