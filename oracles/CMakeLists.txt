@@ -1,0 +1,2 @@
+add_library(oracles STATIC bound.c fold.c oracle.c round.c)
+target_link_libraries(oracles PUBLIC verifier PkgConfig::MPFR)

@@ -1,0 +1,12 @@
+/* The MPFR authority: exact results and error bounds for every operation made of groups. */
+#ifndef DC_ORACLES_ORACLES_H
+#define DC_ORACLES_ORACLES_H
+
+#include "verifier/judge/oracle.h"
+
+extern const dc_oracle dc_mpfr_oracle;
+
+/* The version of the MPFR library in use. */
+const char *dc_mpfr_version(void);
+
+#endif
