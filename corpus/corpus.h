@@ -1,0 +1,10 @@
+/* What the corpus offers the library. Its kernels are plugins, and its suites are files. */
+#ifndef DC_CORPUS_CORPUS_H
+#define DC_CORPUS_CORPUS_H
+
+#include <detcheck/base/generator.h>
+
+/* The inputs of the operations that reduce groups of terms. */
+extern const dc_generator dc_group_inputs;
+
+#endif

@@ -1,0 +1,152 @@
+/* Builds the arrays of a design. */
+#include "corpus/generators/design.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* After a probe for each other place, three put the special term into a group of three, which
+ * no kernel's vector loop reaches. */
+enum { SHORT_PROBES = 3, SHORT_LENGTH = 3 };
+enum { GROUP_STREAM, VALUE_STREAM, INITIAL_STREAM, GROUP_SEED_STREAM };
+
+typedef struct builder {
+    dc_design design;
+    int64_t turn;
+    bool scatters;
+    const dc_array *values, *initial, *index, *offsets, *keys; /* NULL where the input has none */
+    /* Of the current line's groups. */
+    int64_t *lengths, *turns, *filled;
+} builder;
+
+static int64_t or_one(int64_t side) {
+    return side ? side : 1;
+}
+
+static dc_status make(dc_generated *generated, const char *name, dc_dtype dtype,
+                      const dc_design *design, int64_t length, const dc_array **made,
+                      dc_error *error) {
+    int64_t shape[3];
+    int rank = 0;
+    dc_array like;
+    if (design && design->batch)
+        shape[rank++] = design->batch;
+    shape[rank++] = length;
+    if (design && design->inner)
+        shape[rank++] = design->inner;
+    DC_TRY(dc_array_shape(&like, name, dtype, rank, shape, error));
+    return dc_arrays_make(&generated->arrays, &like, made, error);
+}
+
+static dc_status make_arrays(builder *b, dc_generated *generated, dc_error *error) {
+    const dc_design *d = &b->design;
+    DC_TRY(make(generated, "values", d->dtype, d, d->n, &b->values, error));
+    if (b->scatters) {
+        DC_TRY(
+            make(generated, "index", DC_I64, d->shared_index ? NULL : d, d->n, &b->index, error));
+        DC_TRY(dc_settings_set_int(&generated->params, "size", d->groups, error));
+    } else if (strcmp(d->op, "segmented_reduce") == 0) {
+        DC_TRY(make(generated, "offsets", DC_I64, NULL, d->groups + 1, &b->offsets, error));
+    } else if (d->layout) {
+        DC_TRY(make(generated, "keys", DC_I64, NULL, d->n, &b->keys, error));
+    }
+    if (d->initial)
+        DC_TRY(make(generated, "initial", d->dtype, d, d->groups, &b->initial, error));
+    if (d->batch || d->inner)
+        DC_TRY(dc_settings_set_int(&generated->params, b->scatters ? "dim" : "axis", d->batch > 0,
+                                   error));
+    DC_TRY(dc_allocate((void **)&b->lengths, d->groups, 3 * sizeof(int64_t), "the input", error));
+    b->turns = b->lengths + d->groups;
+    b->filled = b->turns + d->groups;
+    return DC_OK;
+}
+
+/* Where item `i` of a line lies in an array whose lines have `length` items. */
+static int64_t element_of(const dc_design *d, int64_t line, int64_t length, int64_t i) {
+    int64_t inner = or_one(d->inner);
+    return (line / inner * length + i) * inner + line % inner;
+}
+
+static int64_t group_of(const dc_design *d, int64_t line, int64_t i) {
+    uint64_t element = (uint64_t)(d->shared_index ? i : line * d->n + i);
+    return d->layout ? d->layout->group(d, i, dc_random(d->seed, GROUP_STREAM, element)) : 0;
+}
+
+static uint64_t term(const builder *b, int64_t group, int64_t position, int64_t length,
+                     uint64_t stream, int64_t element) {
+    const dc_design *d = &b->design;
+    dc_spot spot = {b->turns[group], position, length,
+                    d->seed + GROUP_SEED_STREAM + (uint64_t)b->turns[group],
+                    dc_random(d->seed, stream, (uint64_t)element)};
+    return d->values->term(d, &spot);
+}
+
+/* Keys come back after other runs, and neighbours may differ in their high half alone. */
+static uint64_t key_of(int64_t turn) {
+    return (uint64_t)(turn % 2) << 32 | (uint64_t)(turn / 2 % 5);
+}
+
+static void build_line(builder *b, int64_t line) {
+    const dc_design *d = &b->design;
+    memset(b->lengths, 0, sizeof(int64_t) * 3 * (size_t)d->groups);
+    for (int64_t i = 0; i < d->n; i++)
+        b->lengths[group_of(d, line, i)]++;
+    for (int64_t group = 0; group < d->groups; group++) {
+        int64_t at = element_of(d, line, d->groups, group);
+        b->turns[group] = b->turn;
+        b->turn += b->lengths[group] > 0;
+        if (b->offsets)
+            dc_put(b->offsets, group + 1, dc_get(b->offsets, group) + (uint64_t)b->lengths[group]);
+        if (b->initial)
+            dc_put(b->initial, at, term(b, group, 0, b->lengths[group] + 1, INITIAL_STREAM, at));
+    }
+    for (int64_t i = 0, group = 0; i < d->n; i++) {
+        int64_t at = element_of(d, line, d->n, i);
+        if (b->scatters) {
+            group = group_of(d, line, i);
+            dc_put(b->index, d->shared_index ? i : at, (uint64_t)group);
+        }
+        while (b->filled[group] == b->lengths[group])
+            group++;
+        if (b->keys)
+            dc_put(b->keys, at, key_of(b->turns[group]));
+        dc_put(b->values, at,
+               term(b, group, b->filled[group]++, b->lengths[group], VALUE_STREAM, at));
+    }
+}
+
+static void vary(builder *b, int probe, dc_generated *generated) {
+    dc_design *d = &b->design;
+    if (d->values->placed && d->at < 0 && d->n > 0)
+        generated->probes = DC_PLACES - 1 + SHORT_PROBES;
+    b->turn = probe % DC_PLACES;
+    if (probe >= DC_PLACES) {
+        d->n = SHORT_LENGTH;
+        if (d->layout)
+            d->layout = dc_layout_named("all-equal");
+    }
+    if (probe >= DC_PLACES || (probe && !d->layout))
+        dc_print(generated->label.text, sizeof generated->label.text,
+                 "a probe with n=%" PRId64 ", at=%" PRId64, d->n,
+                 dc_special_position(d, b->turn, d->n));
+    else
+        dc_print(generated->label.text, sizeof generated->label.text,
+                 "probe %d, with the special terms moved", probe);
+}
+
+dc_status dc_inputs_generate(const dc_recipe *recipe, int probe, dc_generated *generated,
+                             dc_error *error) {
+    dc_recipe copy = *recipe;
+    builder b = {.scatters = strcmp(recipe->op, "scatter") == 0};
+    bool applies;
+    DC_TRY(dc_design_read(&copy, &b.design, &applies, error));
+    vary(&b, probe, generated);
+    generated->overflows =
+        strcmp(b.design.values->name, "overflow") == 0 && !dc_is_extreme(recipe->reduce);
+    dc_status status = make_arrays(&b, generated, error);
+    int64_t lines = or_one(b.design.batch) * or_one(b.design.inner);
+    for (int64_t line = 0; status == DC_OK && line < lines; line++)
+        build_line(&b, line);
+    free(b.lengths);
+    return status;
+}

@@ -1,0 +1,148 @@
+/* The named sets of inputs. A member that does not apply to a case is left out by `resolve`. */
+#include "corpus/generators/design.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct member {
+    const char *ops; /* NULL for all */
+    const char *input;
+} member;
+
+#define GROUPED "segmented_reduce,reduce_by_key,scan,scatter"
+
+/* One input for each kind of fault, as small as will show it. */
+static const member brief[] = {
+    {NULL, "uniform:n=0"},
+    {NULL, "uniform:n=1"},
+    {NULL, "uniform:n=1025"},
+    {NULL, "negative:n=37"},
+    {NULL, "cancelling:n=600"},
+    {NULL, "subnormal:n=100"},
+    {NULL, "nan:n=300"},
+    {NULL, "inf:n=40"},
+    {NULL, "zeros:n=40"},
+    {NULL, "repeated:n=333"},
+    {"reduce,scan", "positive:n=2100"},
+    {GROUPED, "long-run:n=3000,values=positive"},
+    {GROUPED, "empty-segments:n=200"},
+    {"reduce", "uniform:n=300,batch=3,inner=2"},
+    {"scan", "power-law:n=600,exclusive=true"},
+    {"segmented_reduce,scatter", "empty-segments:n=200,values=negative,empty=zero"},
+    {"scatter", "concentrated:n=1000"},
+    {"scatter", "power-law:n=100,batch=3,inner=2,initial=true"},
+    {"scatter", "empty-segments:n=200,initial=true,include_self=false"},
+    {0},
+};
+
+/* Besides the brief ones, the lengths, and the cross of values with layouts. */
+static const member others[] = {
+    {NULL, "cancelling:n=600,condition=100"},
+    {NULL, "cancelling:n=600,condition=1e12"},
+    {"reduce,scan", "ones:n=5000"},
+    {GROUPED, "all-equal:n=5000,values=ones"},
+    {GROUPED, "sorted:n=1000"},
+    {GROUPED, "sorted:n=300,groups=300"},
+    {GROUPED, "long-run:n=2000,values=nan"},
+    {"scatter", "reversed:n=1000"},
+    {"scatter", "concentrated:n=20000,spread=0.002"},
+    {"reduce", "uniform:n=1100,batch=7"},
+    {"reduce", "uniform:n=100,inner=9"},
+    {"reduce", "uniform:n=0,batch=3"},
+    {"reduce", "uniform:n=100,axis=0"},
+    {"reduce", "nan:n=40,batch=20"},
+    {"reduce", "repeated:n=333,inner=9"},
+    {"scan", "uniform:n=1025,exclusive=true"},
+    {"scan", "uniform:n=1,exclusive=true"},
+    {"scan", "nan:n=300,exclusive=true"},
+    {"segmented_reduce,scatter", "uniform:n=0,groups=5,empty=zero"},
+    {"segmented_reduce,scatter", "empty-segments:n=200,values=inf,empty=zero"},
+    {"segmented_reduce,scatter", "empty-segments:n=200,values=positive,empty=zero"},
+    {"scatter", "spread:n=300,batch=4"},
+    {"scatter", "spread:n=300,batch=4,shared-index=true"},
+    {"scatter", "spread:n=300,inner=5,shared-index=true"},
+    {"scatter", "empty-segments:n=200,initial=true"},
+    {"scatter", "empty-segments:n=200,values=integers,initial=true"},
+    {"scatter", "empty-segments:n=200,values=nan,initial=true"},
+    {"scatter", "empty-segments:n=200,values=nan,initial=true,include_self=false"},
+    /* Past 2^16, where a 16-bit offset or index wraps. */
+    {"reduce", "uniform:n=66000"},
+    {GROUPED, "tile-edges:n=66000,groups=90"},
+    {"segmented_reduce,scatter", "spread:n=2000,groups=66000"},
+    {0},
+};
+
+static dc_status visit_list(const member *list, const char *op, dc_visit visit, void *user,
+                            dc_error *error) {
+    for (; list->input; list++)
+        if (!list->ops || dc_in_list(list->ops, op))
+            DC_TRY(visit(user, list->input, NULL, error));
+    return DC_OK;
+}
+
+static dc_status visit_brief(const char *op, dc_visit visit, void *user, dc_error *error) {
+    return visit_list(brief, op, visit, user, error);
+}
+
+static dc_status visit_lengths(const char *op, dc_visit visit, void *user, dc_error *error) {
+    (void)op;
+    for (int64_t tile = 1; tile <= 8192; tile *= 2)
+        for (int64_t n = tile < 8192 ? tile - 1 : tile + 1; n <= tile + 1; n++) {
+            char input[64];
+            dc_print(input, sizeof input, "uniform:n=%" PRId64, n);
+            DC_TRY(visit(user, input, NULL, error));
+        }
+    return DC_OK;
+}
+
+static dc_status visit_cross(const char *op, dc_visit visit, void *user, dc_error *error) {
+    static const member layouts[] = {
+        {"reduce,scan", "n=1100"},
+        {"reduce,scan", "n=13"},
+        {"segmented_reduce,reduce_by_key,scatter", "n=400"},
+        {GROUPED, "n=400,layout=power-law"},
+        {"segmented_reduce,reduce_by_key,scatter", "n=1100,layout=long-run"},
+        {"segmented_reduce,scatter", "n=100,layout=empty-segments"},
+        {"scatter", "n=400,layout=concentrated"},
+    };
+    for (const dc_values_kind *kind = dc_values_kinds; kind->name; kind++)
+        for (int i = 0; i < DC_COUNT(layouts); i++) {
+            char input[96];
+            dc_print(input, sizeof input, "%s:%s", kind->name, layouts[i].input);
+            if (dc_in_list(layouts[i].ops, op))
+                DC_TRY(visit(user, input, NULL, error));
+        }
+    return DC_OK;
+}
+
+static dc_status visit_standard(const char *op, dc_visit visit, void *user, dc_error *error) {
+    DC_TRY(visit_brief(op, visit, user, error));
+    DC_TRY(visit_cross(op, visit, user, error));
+    DC_TRY(visit_lengths(op, visit, user, error));
+    return visit_list(others, op, visit, user, error);
+}
+
+static const struct {
+    const char *name;
+    const char *summary;
+    dc_status (*visit)(const char *op, dc_visit visit, void *user, dc_error *error);
+} sets[] = {
+    {"standard", "the default: values crossed with layouts, all the lengths, each optional feature",
+     visit_standard},
+    {"brief", "a small part of the standard inputs, one for each kind of fault", visit_brief},
+    {"lengths", "lengths 0 to 8193, around every power of two", visit_lengths},
+};
+
+dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error) {
+    for (int i = 0; i < DC_COUNT(sets); i++)
+        DC_TRY(visit(user, sets[i].name, sets[i].summary, error));
+    return DC_OK;
+}
+
+dc_status dc_inputs_each_member(const char *set, const char *op, dc_visit visit, void *user,
+                                dc_error *error) {
+    for (int i = 0; i < DC_COUNT(sets); i++)
+        if (strcmp(sets[i].name, set) == 0)
+            return sets[i].visit(op, visit, user, error);
+    return DC_BAD(error, "there is no set of inputs named '%s'", set);
+}

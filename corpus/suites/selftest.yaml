@@ -1,0 +1,29 @@
+summary: detcheck must catch each planted fault and name its cause, and pass correct kernels
+timeout: 10s
+cases:
+  - {planted: reordering, kernel: faulty/scatter/reordering}
+  - {planted: worker-count, kernel: faulty/reduce/worker-count}
+  - {planted: position, kernel: faulty/segmented_reduce/position}
+  - {planted: alignment, kernel: faulty/reduce/alignment}
+  - {planted: process, kernel: faulty/reduce/process}
+  - {planted: batch-size, kernel: faulty/segmented_reduce/batch-size}
+  - {planted: nan-policy, kernel: [faulty/reduce/nan-policy, faulty/scatter/nan-dropped]}
+  - {planted: signed-zero, kernel: faulty/reduce/signed-zero}
+  - {planted: wrong-identity, kernel: faulty/*-start}
+  - {planted: narrow-accumulator, kernel: faulty/*-accumulator}
+  - {planted: subnormal-flush, kernel: faulty/reduce/flush-to-zero}
+  - {planted: lost-update, kernel: [faulty/scatter/race, faulty/*/lost-*]}
+  - {planted: double-count, kernel: [faulty/*/padding-lanes, faulty/*/overlapping-tiles]}
+  - {planted: empty-segment, kernel: [faulty/*/skipped-segments, faulty/*/first-value]}
+  - {planted: structure, kernel: [faulty/*/split-runs, faulty/*/stale-arg]}
+  - {planted: unwritten-output, kernel: faulty/scatter/untouched-targets}
+  - {planted: unwritten-workspace, kernel: faulty/reduce/dirty-workspace}
+  - {planted: out-of-bounds, kernel: faulty/*-past-end}
+  - {planted: input-modified, kernel: faulty/reduce/in-place-tree}
+  - {planted: crash, kernel: faulty/segmented_reduce/crash}
+  - {planted: hang, kernel: faulty/reduce/deadlock}
+  - {planted: any, kernel: [faulty/*/16-bit-offsets, faulty/*/missing-barrier]}
+
+  # The same checks must raise no alarm here.
+  - {kernel: cpu/*, input: brief, reps: 6, dtype: f32, reduce: sum}
+  - {kernel: [cpu/*/atomic, cpu/*/lookback], input: brief, reps: 6, dtype: bf16, reduce: [sum, max]}
