@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(detcheck VERSION 0.1.0 LANGUAGES C ASM
+        DESCRIPTION "A correctness and determinism verifier for parallel numerical kernels")
+
+option(DETCHECK_TESTS "Build the tests, which need cmocka" OFF)
+option(DETCHECK_WERROR "Treat the compiler's warnings as errors" OFF)
+option(DETCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layout.cmake)
+include(cmake/Tests.cmake)
+
+add_subdirectory(verifier)
+add_subdirectory(oracles)
+add_subdirectory(corpus)
+add_subdirectory(reports)
+add_subdirectory(adapters)

@@ -1,0 +1,27 @@
+add_library(libdetcheck SHARED
+  api/caller.c api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
+  api/registry.c api/run.c api/verify.c
+  files/npy.c files/npy_header.c files/read.c files/recorded.c files/replace.c files/write.c
+  runner/arena.c runner/catalogue.c runner/executor.c runner/process.c)
+target_link_libraries(libdetcheck PRIVATE corpus oracles reports verifier PkgConfig::ZIP
+                      ${CMAKE_DL_LIBS})
+set_target_properties(libdetcheck PROPERTIES
+                      OUTPUT_NAME detcheck VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+string(REGEX REPLACE "[\"\\\\;]" "" flags "${DETCHECK_FLAGS}")
+target_compile_definitions(libdetcheck PRIVATE DC_VERSION="${PROJECT_VERSION}" "DC_FLAGS=\"${flags}\""
+                           "DC_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
+
+add_executable(runner runner/host.c runner/load.c runner/main.c)
+target_link_libraries(runner PRIVATE schedule ${CMAKE_DL_LIBS})
+set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck)
+
+# It takes only text helpers from the static library.
+add_executable(detcheck cli/arguments.c cli/commands.c cli/main.c cli/progress.c)
+target_link_libraries(detcheck PRIVATE libdetcheck reports)
+set_target_properties(detcheck PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
+                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+install(TARGETS detcheck libdetcheck)
+install(TARGETS runner DESTINATION ${DETCHECK_HOME})

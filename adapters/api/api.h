@@ -1,0 +1,40 @@
+/* What the public functions share. */
+#ifndef DC_ADAPTERS_API_API_H
+#define DC_ADAPTERS_API_API_H
+
+#include "verifier/store/store.h"
+#include "verifier/suite/plan.h"
+#include "verifier/suite/request.h"
+
+#include <fenv.h>
+#include <locale.h>
+
+extern const dc_registry dc_registered;
+
+/* The calling thread's floating-point mode and locale, which the library sets aside as it works. */
+typedef struct dc_caller {
+    fenv_t fp_mode;
+    locale_t locale;
+} dc_caller;
+
+dc_caller dc_enter(void);
+
+/* Restores them, and returns `status`. */
+dc_status dc_leave(const dc_caller *caller, dc_status status);
+
+/* Adds dc_facts about this build and this machine. */
+dc_status dc_environment(dc_pool *pool, dc_items *facts, dc_error *error);
+
+/* Writes `text` to the stream, and frees it. */
+dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error);
+
+/* Fails if writing to `path` would destroy one of the request's or the plan's own files. */
+dc_status dc_check_destination(const dc_request *request, const dc_plan *plan, const char *path,
+                               dc_error *error);
+
+/* Runs a plan into the store, which it opens. `recorded` is as for dc_run_plan. */
+dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *command,
+                       const char *suite, dc_executor *recorded, dc_outcome **outcome,
+                       dc_error *error);
+
+#endif

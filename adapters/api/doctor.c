@@ -1,0 +1,120 @@
+/* dc_doctor: tries each part on small cases whose verdicts are known. */
+#include "adapters/api/api.h"
+#include "adapters/api/home.h"
+#include "reports/escape.h"
+#include "reports/json_text.h"
+
+static const struct trial {
+    const char *name;
+    const char *what;
+    dc_status expected;
+    const char *options[8]; /* alternates names and values */
+} trials[] = {
+    {"seeded schedules",
+     "a correct kernel passes on fibers",
+     DC_OK,
+     {"kernel", "cpu/scatter/sorted", "schedule", "seeded"}},
+    {"free schedules",
+     "a correct kernel passes on OpenMP threads",
+     DC_OK,
+     {"kernel", "cpu/scatter/sorted", "schedule", "free"}},
+    {"oracle",
+     "MPFR agrees with a kernel that sums exactly in integers",
+     DC_OK,
+     {"kernel", "cpu/scatter/exact", "schedule", "seeded"}},
+    {"races",
+     "a planted race is caught",
+     DC_BROKEN,
+     {"kernel", "faulty/scatter/race", "schedule", "seeded"}},
+    {"guard pages",
+     "a planted read past the end is caught, and the run goes on",
+     DC_BROKEN,
+     {"kernel", "faulty/reduce/read-past-end"}},
+    {"suites",
+     "the shipped suite `quick` is there",
+     DC_OK,
+     {"suite", "quick", "kernel", "cpu/reduce/tree"}},
+};
+
+static dc_status set_all(dc_request *request, const char *const *options, dc_error *error) {
+    for (; *options; options += 2)
+        DC_TRY(dc_request_set(request, options[0], options[1], error));
+    return DC_OK;
+}
+
+static dc_status try_out(const struct trial *trial, dc_error *error) {
+    static const char *const common[] = {"db",    ":memory:",      "dtype", "f32", "reduce", "sum",
+                                         "input", "uniform:n=200", "reps",  "8",   NULL};
+    dc_request *request = dc_request_new();
+    dc_outcome *outcome = NULL;
+    dc_status status = request ? set_all(request, common, error) : DC_NO_MEMORY(error);
+    if (status == DC_OK)
+        status = set_all(request, trial->options, error);
+    if (status == DC_OK)
+        status = dc_run(request, &outcome, error);
+    if (status == DC_OK && dc_outcome_status(outcome) != trial->expected)
+        status =
+            DC_CANNOT(error, "`detcheck run%s` gives the status %d, not %d",
+                      dc_text_get(&request->words), dc_outcome_status(outcome), trial->expected);
+    dc_outcome_free(outcome);
+    dc_request_free(request);
+    return status;
+}
+
+static void add_part(json_t *parts, const char *name, const char *status, const char *detail) {
+    json_array_append_new(parts, json_pack("{ssssso}", "name", name, "status", status, "detail",
+                                           dc_json_text(detail)));
+}
+
+static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *broken,
+                         dc_error *error) {
+    dc_items facts = {0};
+    DC_TRY(dc_environment(pool, &facts, error));
+    dc_path home = dc_home("");
+    json_t *parts = json_array();
+    json_t *environment = json_pack("{so}", "installation", dc_json_text(home.text));
+    for (int i = 0; i < DC_COUNT(trials); i++) {
+        dc_error reason;
+        bool works = try_out(&trials[i], &reason) == DC_OK;
+        *broken += !works;
+        add_part(parts, trials[i].name, works ? "ok" : "broken",
+                 works ? trials[i].what : reason.message);
+    }
+    add_part(parts, "gpu", "absent",
+             "this version checks CPU kernels; `verify` judges outputs recorded on a GPU");
+    for (int i = 0; i < facts.count; i++) {
+        const dc_fact *fact = facts.at[i];
+        if (*fact->value)
+            json_object_set_new(environment, fact->name, dc_json_text(fact->value));
+    }
+
+    json_t *report =
+        json_pack("{sbsoso}", "ok", !*broken, "parts", parts, "environment", environment);
+    if (format == DC_FORMAT_JSON || !report) {
+        dc_text_add_json(text, report, JSON_INDENT(1));
+        dc_text_add(text, "\n");
+        return DC_OK;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach(environment, name, value)
+        dc_text_add_line(text, "%-13s %s", name, json_string_value(value));
+    dc_text_add(text, "\n");
+    dc_text_add_listing(text, parts, "name,status,detail");
+    json_decref(report);
+    return DC_OK;
+}
+
+dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error) {
+    dc_caller caller = dc_enter();
+    dc_pool pool = {0};
+    dc_text text = {0};
+    int broken = 0;
+    dc_status status = examine(&pool, format, &text, &broken, error);
+    if (status == DC_OK)
+        status = dc_emit(&text, stream, error);
+    if (status == DC_OK && broken)
+        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials));
+    dc_pool_free(&pool);
+    return dc_leave(&caller, status);
+}

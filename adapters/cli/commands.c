@@ -1,0 +1,111 @@
+#include "adapters/cli/commands.h"
+
+#include <string.h>
+
+const command commands[COMMANDS] = {
+    [RUN] = {"run", "[SUITE] [OPTION...]", "run kernels many times, and judge them against MPFR",
+             "SUITE is a YAML file or a shipped name. With a suite, --kernel, --op, --dtype and "
+             "--reduce\n"
+             "narrow it down, and other options replace what it says. With nothing selected, the "
+             "suite is\n"
+             "./detcheck.yaml if that exists, and otherwise `quick`.",
+             "  detcheck run --plugin ./my_kernel.so\n"
+             "  detcheck run --kernel 'cpu/scatter/*' --array values=v.npy --array index=i.npy \\\n"
+             "      --param size=2708 --require repeatable\n"},
+    [VERIFY] =
+        {"verify", "OP --array NAME=FILE... --output FILE... [OPTION...]",
+         "judge outputs that were recorded elsewhere",
+         "Each output is one repetition on the same input. An .npy stands for `out`; an .npz may "
+         "also\n"
+         "hold `arg` or `unique_keys`.",
+         "  detcheck verify scatter --array values=v.npy --array index=i.npy --param size=16 \\\n"
+         "      --output run-*.npy\n"},
+    [EXACT] =
+        {"exact", "OP --array NAME=FILE... --out FILE [OPTION...]",
+         "write the correctly rounded result",
+         "An .npz gets all of the operation's outputs, and any other file `out` alone, as .npy.",
+         "  detcheck exact segmented_reduce --array values=v.npy --array offsets=o.npy --out "
+         "sums.npy\n"},
+    [LIST] = {"list", "kernels|ops|inputs|suites|runs [OPTION...]", "show what exists",
+              "--kernel, --op and --plugin apply to kernels, and --db to runs.",
+              "  detcheck list kernels --op scatter\n"},
+    [DOCTOR] = {"doctor", "[OPTION...]", "try out this installation, and say what it can check",
+                "It runs a few small cases, and stores nothing.", "  detcheck doctor\n"},
+};
+
+enum {
+    R = DC_BIT(RUN),
+    V = DC_BIT(VERIFY),
+    E = DC_BIT(EXACT),
+    L = DC_BIT(LIST),
+    D = DC_BIT(DOCTOR)
+};
+
+const flag flags[] = {
+    {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
+    {"op", "OP", R | L, "select the kernels of an operation; repeatable"},
+    {"plugin", "LIB.so", R | L, "the kernels in a shared library; repeatable"},
+    {"dtype", "T[,...]", R | V | E,
+     "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
+    {"reduce", "R[,...]", R | V | E, "sum (the default with --array) prod min max mean and or xor"},
+    {"input", "NAME[:k=v,...]", R, "a generator, or a set of them (standard); repeatable"},
+    {"array", "NAME=FILE", R | V | E, "an input array, from .npy or FILE.npz:member"},
+    {"param", "k=v", R | V | E, "a parameter of the operation, such as size=2708"},
+    {"option", "k=v", R, "a setting of the kernel's own"},
+    {"output", "FILE", V, "a recorded output; more may follow it"},
+    {"out", "FILE", E, "the file to write"},
+    {"name", "NAME", V, "what to call the kernel (recorded)"},
+    {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
+    {"seed", "S", R, "the master seed, decimal or hex (0x2a)"},
+    {"workers", "N[,...]", R, "thread counts (1,3,8)"},
+    {"schedule", "KIND", R, "seeded, free or both (both)"},
+    {"timeout", "T", R, "the limit for one repetition (30s)"},
+    {"require", "C[,...]", R | V,
+     "add checks to the contract: exact accuracy repeatable agreement\n"
+     "nan subnormals memory invariant zeros"},
+    {"allow", "C[,...]", R | V, "report these checks without failing on them"},
+    {"accumulate", "T", R | V, "the accumulator's type (the data type; f32 for f16 and bf16)"},
+    {"max-ulp", "X", R | V, "fail on an error above X ulp"},
+    {"nan", "POLICY", R | V | E, "what min and max do with NaN: propagate, ignore or consistent"},
+    {"no-xfail", NULL, R, "ignore the suite's expected failures"},
+    {"strict", NULL, R | V, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
+    {"label", "TEXT", R | V, "a tag for the platform, kept in the store"},
+    {"db", "FILE", R | V | L, "the store (detcheck.db)"},
+    {"junit", "FILE", R | V, "also write a JUnit file"},
+    {"json", NULL, R | V | L | D, "print one JSON document"},
+    {"verbose", NULL, R | V, "show every check of every case"},
+    {"help", NULL, R | V | E | L | D, "show this help"},
+    {0},
+};
+
+_Static_assert(DC_COUNT(flags) <= MOST_FLAGS, "the parser has room for them");
+
+void print_usage(FILE *stream) {
+    fputs("detcheck: a correctness and determinism verifier for parallel numerical kernels\n\n"
+          "Usage: detcheck COMMAND [OPTION...]\n\n",
+          stream);
+    for (int id = 0; id < COMMANDS; id++)
+        fprintf(stream, "  %-8s %s\n", commands[id].name, commands[id].summary);
+    fputs("\nEach command has --help. `detcheck --version` prints the version.\n\n"
+          "Exit status: 0 every contract held, 1 one was broken, 2 bad usage or input, 3 could not "
+          "check.\n\n"
+          "Example:\n  detcheck run --kernel 'cpu/scatter/*' --dtype f32 --reduce sum\n",
+          stream);
+}
+
+void print_help(command_id id) {
+    const command *c = &commands[id];
+    printf("detcheck %s: %s\n\nUsage: detcheck %s %s\n\n%s\n\nOptions:\n", c->name, c->summary,
+           c->name, c->operands, c->description);
+    for (const flag *f = flags; f->name; f++) {
+        char usage[40];
+        dc_print(usage, sizeof usage, "--%s %s", f->name, f->value ? f->value : "");
+        for (const char *line = f->help; *line && (f->commands & DC_BIT(id));
+             line += *line == '\n') {
+            int length = (int)strcspn(line, "\n");
+            printf("  %-23s %.*s\n", line == f->help ? usage : "", length, line);
+            line += length;
+        }
+    }
+    printf("\nExample:\n%s", c->examples);
+}

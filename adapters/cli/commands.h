@@ -1,0 +1,32 @@
+/* The commands and their options, as tables: parsing and --help both read them. */
+#ifndef DC_ADAPTERS_CLI_COMMANDS_H
+#define DC_ADAPTERS_CLI_COMMANDS_H
+
+#include <detcheck/base/text.h>
+
+typedef enum command_id { RUN, VERIFY, EXACT, LIST, DOCTOR, COMMANDS } command_id;
+
+typedef struct command {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    const char *description;
+    const char *examples;
+} command;
+
+typedef struct flag {
+    const char *name;
+    const char *value; /* NULL for a switch */
+    unsigned commands; /* a set of DC_BIT(command_id) */
+    const char *help;
+} flag;
+
+enum { MOST_FLAGS = 48 };
+
+extern const command commands[COMMANDS];
+extern const flag flags[]; /* ends in a row without a name */
+
+void print_usage(FILE *stream);
+void print_help(command_id id);
+
+#endif

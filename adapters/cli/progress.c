@@ -1,0 +1,51 @@
+#include "adapters/cli/progress.h"
+
+#include <detcheck/base/text.h>
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 20 };
+
+typedef struct bar {
+    double started, drawn;
+} bar;
+
+static void draw(void *user, int64_t done, int64_t total, const char *kernel) {
+    bar *b = user;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    b->started = done ? b->started : now;
+    if (kernel && now - b->drawn < 0.1)
+        return;
+    b->drawn = now;
+    char line[256] = "";
+    if (kernel) {
+        dc_print(line, sizeof line, "[%-*.*s] %" PRId64 "/%" PRId64, BAR_WIDTH,
+                 (int)(BAR_WIDTH * done / total), "####################", done, total);
+        int64_t left =
+            done ? (int64_t)((now - b->started) / (double)done * (double)(total - done)) : 0;
+        if (now - b->started > 1)
+            dc_append(line, sizeof line, ", ", "%" PRId64 ":%02" PRId64 " left", left / 60,
+                      left % 60);
+        dc_append(line, sizeof line, "  ", "%s", kernel);
+    }
+    for (char *letter = line; *letter; letter++)
+        *letter = isprint((unsigned char)*letter) ? *letter : '?';
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    fprintf(stderr, "\r%.*s\033[K", window.ws_col > 1 ? window.ws_col - 1 : 79, line);
+}
+
+void show_progress_of(dc_request *request) {
+    static bar the_bar;
+    const char *terminal = getenv("TERM");
+    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
+        dc_request_on_progress(request, draw, &the_bar);
+}

@@ -1,0 +1,124 @@
+#include "adapters/files/recorded.h"
+
+#include "adapters/files/files.h"
+#include "verifier/suite/selection.h"
+
+#include <inttypes.h>
+
+typedef struct recorded {
+    dc_executor executor;
+    int count;
+    dc_arrays outputs[];
+} recorded;
+
+static void execute(dc_executor *self, const dc_case *c, const dc_problem *problem,
+                    const dc_repetition *repetition, dc_execution *execution) {
+    (void)c;
+    (void)problem;
+    execution->outputs = dc_arrays_borrow(&((recorded *)self)->outputs[repetition->index]);
+}
+
+static void finish(dc_executor *self, const dc_case *c, bool tainted, dc_execution *execution) {
+    (void)self;
+    (void)c;
+    (void)tainted;
+    (void)execution;
+}
+
+static void close_recorded(dc_executor *self) {
+    recorded *r = (recorded *)self;
+    for (int i = 0; i < r->count; i++)
+        dc_arrays_free(&r->outputs[i]);
+    free(r);
+}
+
+static int long_sides(const dc_array *array, int64_t sides[DC_MAX_RANK]) {
+    int count = 0;
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->shape[axis] != 1)
+            sides[count++] = array->shape[axis];
+    return count;
+}
+
+/* Sides of length 1 and flattening keep the elements' order. A transposed shape would not. */
+static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_array *array,
+                           dc_error *error) {
+    int64_t given[DC_MAX_RANK];
+    int64_t wanted[DC_MAX_RANK];
+    int rank = long_sides(array, given);
+    bool same = rank == long_sides(right, wanted) &&
+                memcmp(given, wanted, sizeof(int64_t) * (size_t)rank) == 0;
+    /* A wrong number of runs is the kernel's fault, which the judge reports. */
+    bool may_differ = problem->capacity >= 0 && rank <= 1;
+    if (!same && !may_differ && (array->rank != 1 || array->count != right->count))
+        return DC_BAD(error, "%s has the shape %s, but this %s gives the shape %s", array->name,
+                      dc_array_shape_text(array).text, problem->op->name,
+                      dc_array_shape_text(right).text);
+    void *data = array->data;
+    dc_dtype dtype = array->dtype;
+    *array = may_differ ? dc_vector(array->name, dtype, array->count) : *right;
+    array->data = data;
+    array->dtype = dtype;
+    return DC_OK;
+}
+
+/* Buffers of the full capacity may come with the number of runs that they hold. */
+static dc_status apply_count(const char *file, dc_arrays *outputs, dc_error *error) {
+    dc_array count;
+    DC_TRY(dc_read_array(file, "count", DC_DTYPE_NONE, true, &count, error));
+    long double runs = count.count == 1 ? dc_decode(count.dtype, dc_get(&count, 0)) : -1;
+    free(count.data);
+    for (int i = 0; i < outputs->count; i++) {
+        dc_array *output = &outputs->items[i];
+        if (runs < 0 || runs > output->count)
+            return DC_BAD(error,
+                          "%s: count must be one number, from 0 to the length of %s, %" PRId64,
+                          file, output->name, output->count);
+        output->count = output->shape[0] = (int64_t)runs;
+    }
+    return DC_OK;
+}
+
+static dc_status read_outputs(const dc_problem *problem, const char *file, dc_arrays *outputs,
+                              dc_error *error) {
+    for (int i = 0; i < problem->outputs.count; i++) {
+        const dc_array *right = &problem->outputs.items[i];
+        dc_array array;
+        if (i > 0 && !dc_has_member(file, right->name))
+            continue;
+        DC_TRY(dc_read_array(file, right->name, i ? DC_DTYPE_NONE : problem->dtype, i > 0, &array,
+                             error));
+        dc_status status = dc_at(file, fit_shape(problem, right, &array, error), error);
+        const dc_array *held = dc_arrays_put(outputs, &array, true);
+        DC_TRY(status);
+        if (i > 0)
+            DC_TRY(dc_arrays_widen(outputs, held, error));
+    }
+    return problem->capacity >= 0 && dc_has_member(file, "count")
+               ? apply_count(file, outputs, error)
+               : DC_OK;
+}
+
+dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_executor **executor,
+                           dc_error *error) {
+    *executor = NULL;
+    recorded *r = calloc(1, sizeof *r + sizeof(dc_arrays) * (size_t)files->count);
+    if (!r)
+        return DC_NO_MEMORY(error);
+    r->executor = (dc_executor){false, execute, finish, close_recorded};
+    r->count = files->count;
+    dc_status status = DC_OK;
+    for (int i = 0; status == DC_OK && i < files->count; i++) {
+        const char *file = ((dc_word *)files->at[i])->text;
+        status = read_outputs(problem, file, &r->outputs[i], error);
+        /* They would count as different patterns. */
+        if (status == DC_OK && r->outputs[i].count != r->outputs[0].count)
+            status = DC_BAD(error, "%s and %s do not hold the same outputs: only one has '%s'",
+                            ((dc_word *)files->at[0])->text, file, problem->outputs.items[1].name);
+    }
+    if (status == DC_OK)
+        *executor = &r->executor;
+    else
+        close_recorded(&r->executor);
+    return status;
+}

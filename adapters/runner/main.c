@@ -1,0 +1,94 @@
+/* The runner: the process in which kernels run, so that nothing they do can harm the run. */
+#include "adapters/runner/host.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static dc_host host;
+
+static void send_answer(const dc_answer *answer) {
+    while (send(DC_SOCKET_FD, answer, sizeof *answer, MSG_NOSIGNAL) < 0)
+        if (errno != EINTR)
+            _exit(EXIT_FAILURE);
+}
+
+static void reply(const dc_answer *answer) {
+    /* What a kernel printed would otherwise be lost when its runner is killed. */
+    fflush(stdout);
+    send_answer(answer);
+}
+
+/* Several threads may meet their end at once, and one answer is due. */
+static void answer_and_die(const dc_answer *answer) {
+    static bool taken;
+    while (__atomic_test_and_set(&taken, __ATOMIC_SEQ_CST))
+        pause();
+    send_answer(answer);
+    _exit(EXIT_FAILURE);
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+    (void)context;
+    uintptr_t offset = (uintptr_t)info->si_addr - (uintptr_t)host.arena;
+    bool has_address = info->si_code > 0 && info->si_code != SI_KERNEL;
+    answer_and_die(&(dc_answer){
+        .ending = DC_CRASHED,
+        .signal = number,
+        .fault_offset = has_address && offset < host.layout.bytes ? (int64_t)offset : -1,
+        .null_access = has_address && (uintptr_t)info->si_addr < 4096,
+        .no_address =
+            info->si_code == SI_KERNEL || (number == SIGBUS && info->si_code == BUS_ADRALN),
+    });
+}
+
+static void give_up(bool deadlock, const char *message) {
+    dc_answer answer = {.ending = deadlock ? DC_HUNG : DC_FAILED, .dying = true};
+    dc_print(answer.message, sizeof answer.message, "%s", message);
+    answer_and_die(&answer);
+}
+
+static void catch_faults(void) {
+    static char stack[1 << 17];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+    /* A crash is a result here, and a suite can have thousands. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static bool receive_order(dc_order *order) {
+    ssize_t bytes;
+    do
+        bytes = recv(DC_SOCKET_FD, order, sizeof *order, 0);
+    while (bytes < 0 && errno == EINTR);
+    return bytes == sizeof *order;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 3 || fcntl(DC_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("This program is a part of detcheck, which starts it.\n", stderr);
+        return DC_BAD_INPUT;
+    }
+    /* The parent may have died before the request took effect. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != strtol(argv[2], NULL, 10))
+        return EXIT_FAILURE;
+    fcntl(DC_ARENA_FD, F_SETFD, FD_CLOEXEC);
+    catch_faults();
+    host.team.give_up = give_up;
+
+    static dc_order order;
+    dc_answer answer = {0};
+    dc_host_load(&host, argv[1], &answer);
+    for (reply(&answer); receive_order(&order); reply(&answer)) {
+        answer = (dc_answer){0};
+        dc_host_serve(&host, &order, &answer);
+    }
+    _exit(EXIT_SUCCESS);
+}

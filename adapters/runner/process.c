@@ -1,0 +1,181 @@
+#include "adapters/runner/process.h"
+
+#include "adapters/api/home.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A kernel's own child can hold the socket open, so silence is interrupted to look for a death. */
+enum { POLL_MILLISECONDS = 50 };
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+void dc_process_stop(dc_process *process) {
+    if (!process->pid)
+        return;
+    kill(-process->pid, SIGKILL);
+    kill(process->pid, SIGKILL);
+    while (waitpid(process->pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    close(process->socket);
+    *process = (dc_process){0};
+}
+
+static void describe_signal(dc_answer *answer) {
+    const char *name = sigabbrev_np(answer->signal);
+    dc_print(answer->message, sizeof answer->message, "the kernel was killed by SIG%s (%s)%s",
+             name ? name : "RT", strsignal(answer->signal),
+             answer->null_access         ? " at a null pointer"
+             : answer->signal == SIGKILL ? ", perhaps for want of memory"
+                                         : "");
+}
+
+/* Leaves the process to be reaped, so that its id cannot pass to another before it is stopped. */
+static bool has_died(const dc_process *process, dc_answer *answer) {
+    siginfo_t info = {0};
+    bool known = waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+    if (known ? info.si_pid == 0 : errno != ECHILD)
+        return false;
+    *answer = (dc_answer){.ending = DC_CRASHED, .fault_offset = -1};
+    if (!known)
+        dc_print(answer->message, sizeof answer->message, "the kernel's process ended");
+    else if (info.si_code == CLD_EXITED)
+        dc_print(answer->message, sizeof answer->message, "the kernel called exit(%d)",
+                 info.si_status);
+    else
+        answer->signal = info.si_status;
+    return true;
+}
+
+/* Time is counted in short steps, so that a run that was suspended does not see a hang. */
+static void await_answer(const dc_process *process, double timeout, dc_answer *answer) {
+    struct pollfd waiting = {process->socket, POLLIN, 0};
+    for (double before = now(), waited = 0; waited < timeout;) {
+        if (poll(&waiting, 1, waiting.fd < 0 ? 1 : POLL_MILLISECONDS) > 0) {
+            if (recv(process->socket, answer, sizeof *answer, MSG_DONTWAIT) == sizeof *answer)
+                return;
+            waiting.fd = -1; /* closed: all that is left is to learn how it ended */
+        }
+        if (has_died(process, answer)) {
+            /* Its last words, if they came since the poll, say more. */
+            recv(process->socket, answer, sizeof *answer, MSG_DONTWAIT);
+            return;
+        }
+        double step = now() - before;
+        before += step;
+        waited += step < 1 ? step : 1;
+    }
+    *answer = (dc_answer){.ending = DC_HUNG, .dying = true};
+    dc_print(answer->message, sizeof answer->message,
+             "the kernel did not return within %g s; --timeout sets the limit", timeout);
+}
+
+static bool receive(dc_process *process, double timeout, dc_answer *answer) {
+    await_answer(process, timeout, answer);
+    answer->message[sizeof answer->message - 1] = '\0';
+    if (answer->signal)
+        describe_signal(answer);
+    if (answer->dying || answer->ending == DC_CRASHED)
+        dc_process_stop(process);
+    return answer->ending == DC_RETURNED;
+}
+
+bool dc_process_ask(dc_process *process, const dc_order *order, double timeout, dc_answer *answer) {
+    /* Any other failure means that it has died, which waiting will show. */
+    while (send(process->socket, order, sizeof *order, MSG_NOSIGNAL) < 0 && errno == EINTR)
+        continue;
+    return receive(process, timeout, answer);
+}
+
+/* Threads that spin while they wait would take the cores from the other runners. */
+static char **runner_environment(void) {
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    char **variables = calloc(count + 2, sizeof *variables);
+    for (size_t i = 0; variables && i < count; i++)
+        variables[i] = environ[i];
+    if (variables && !getenv("OMP_WAIT_POLICY"))
+        variables[count] = (char *)"OMP_WAIT_POLICY=passive";
+    return variables;
+}
+
+/* Returns an errno value. The descriptors must be above those that the runner gets. */
+static int spawn(pid_t *pid, const char *runner, const char *plugin, int socket, int arena) {
+    char parent[24];
+    dc_print(parent, sizeof parent, "%ld", (long)getpid());
+    char *arguments[] = {(char *)runner, (char *)plugin, parent, NULL};
+    char **variables = runner_environment();
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    if (!variables)
+        return ENOMEM;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    /* Standard output is for results, which a kernel's printing must not break. */
+    if (fcntl(STDERR_FILENO, F_GETFD) != 0)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, DC_SOCKET_FD);
+    if (arena >= 0)
+        posix_spawn_file_actions_adddup2(&actions, arena, DC_ARENA_FD);
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    int code = posix_spawn(pid, runner, &actions, &attributes, arguments, variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    free(variables);
+    return code;
+}
+
+int dc_private_descriptor(int descriptor) {
+    if (descriptor < 0 || descriptor > DC_ARENA_FD)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, DC_ARENA_FD + 1);
+    close(descriptor);
+    return moved;
+}
+
+bool dc_process_start(dc_process *process, const char *plugin, int arena, double timeout,
+                      dc_answer *answer) {
+    dc_path runner = dc_home("runner");
+    int ends[2];
+    pid_t pid = 0;
+    int code = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
+    if (!code) {
+        ends[0] = dc_private_descriptor(ends[0]);
+        ends[1] = dc_private_descriptor(ends[1]);
+        code =
+            ends[0] < 0 || ends[1] < 0 ? EMFILE : spawn(&pid, runner.text, plugin, ends[1], arena);
+        close(ends[1]);
+        if (code)
+            close(ends[0]);
+    }
+    if (code) {
+        *answer = (dc_answer){.ending = DC_FAILED, .dying = true};
+        dc_print(answer->message, sizeof answer->message, "cannot start %s: %s", runner.text,
+                 strerror(code));
+        return false;
+    }
+    *process = (dc_process){pid, ends[0]};
+    if (!receive(process, timeout, answer))
+        dc_process_stop(process);
+    return process->pid;
+}

@@ -1,0 +1,100 @@
+#include "reports/details.h"
+
+#include "reports/escape.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+dc_short_text dc_ulp_text(double ulp) {
+    dc_short_text result = {""};
+    if (!isnan(ulp))
+        dc_print(result.text, sizeof result.text,
+                 ulp == 0 || ulp >= 1e5 ? "%.3g"
+                 : ulp < 100            ? "%.2f"
+                                        : "%.1f",
+                 ulp);
+    return result;
+}
+
+dc_short_text dc_share_text(double share) {
+    dc_short_text result = {""};
+    if (!isnan(share))
+        dc_print(result.text, sizeof result.text, share >= 0.1 && share < 1e3 ? "%.0f%%" : "%.2g%%",
+                 100 * share);
+    return result;
+}
+
+const char *dc_row_words(const dc_rows *row, const char *column) {
+    const char *text = dc_row_text(row, column);
+    return text ? text : "";
+}
+
+void dc_add_input_name(const dc_rows *row, dc_text *text) {
+    const char *params = dc_row_words(row, "params");
+    const char *options = dc_row_words(row, "options");
+    dc_text_add(text, "%s%s%s%s%s", dc_row_words(row, "input"), *params ? " " : "", params,
+                *options ? " " : "", options);
+}
+
+static void add_witness(const dc_rows *row, const char *lead, dc_text *text) {
+    char place[80];
+    char measures[200] = "";
+    double ulp = dc_row_real(row, "ulp");
+    double share = dc_row_real(row, "share");
+    double condition = dc_row_real(row, "condition");
+    dc_print(place, sizeof place, dc_row_is(row, "output", "count") ? "%s%s" : "%s%s[%" PRId64 "]",
+             lead, dc_row_words(row, "output"), dc_row_int(row, "element"));
+    if (isfinite(ulp))
+        dc_append(measures, sizeof measures, "", "; %s ulp", dc_ulp_text(ulp).text);
+    if (isfinite(share) && share > 0)
+        dc_append(measures, sizeof measures, "", ", %s of the bound", dc_share_text(share).text);
+    if (condition >= 10)
+        dc_append(measures, sizeof measures, "", ", condition number %.3g", condition);
+    dc_text_add_line(text, "%s is %s (%s), exact %s (%s)%s", place, dc_row_words(row, "bits"),
+                     dc_row_words(row, "value"), dc_row_words(row, "exact_bits"),
+                     dc_row_words(row, "exact_value"), measures);
+}
+
+void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text) {
+    dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, dc_row_int(row, "result_id"));
+    if (dc_rows_next(worst))
+        add_witness(worst, "  worst: ", text);
+    if (dc_row_int(row, "missed_zeros"))
+        dc_text_add_line(text,
+                         "  %" PRId64 " of the %" PRId64
+                         " results that are exactly 0 came out as another "
+                         "number; max ulp leaves these out",
+                         dc_row_int(row, "missed_zeros"), dc_row_int(row, "exact_zeros"));
+}
+
+static void add_check(const dc_rows *row, const dc_rows *check, bool every_check, dc_text *text) {
+    const char *cause = dc_row_words(check, "cause");
+    const char *detail = dc_row_words(check, "detail");
+    bool own_cause = *cause && !dc_row_is(row, "cause", cause);
+    dc_text_add_line(text, "  %s%s%s%s%s%s%s%s", dc_row_words(check, "name"),
+                     every_check ? " " : " fails",
+                     every_check ? dc_row_words(check, "verdict") : "", *detail ? ": " : "", detail,
+                     own_cause ? " (cause: " : "", own_cause ? cause : "", own_cause ? ")" : "");
+    if (dc_row_text(check, "output"))
+        add_witness(check, "    ", text);
+    if (dc_row_text(check, "seen_in"))
+        dc_text_add_line(text, "    seen in %s", dc_row_text(check, "seen_in"));
+}
+
+void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text) {
+    const char *evidence = dc_row_words(row, "evidence");
+    if (dc_row_text(row, "reason"))
+        dc_text_add_line(text, "  %s", dc_row_text(row, "reason"));
+    if (dc_row_text(row, "link"))
+        dc_text_add_line(text, "  see %s", dc_row_text(row, "link"));
+    dc_rows *check = dc_store_query(store, DC_QUERY_CHECKS, dc_row_int(row, "result_id"));
+    while (!dc_row_is(row, "verdict", "skip") && dc_rows_next(check))
+        if (every_check || dc_row_is(check, "verdict", "fail"))
+            add_check(row, check, every_check, text);
+    if (every_check)
+        dc_add_worst(store, row, text);
+    if (dc_row_text(row, "cause"))
+        dc_text_add_line(text, "  cause: %s%s%s", dc_row_text(row, "cause"), *evidence ? ": " : "",
+                         evidence);
+    dc_text_add_line(text, "  rerun: %s", dc_row_words(row, "rerun"));
+}

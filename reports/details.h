@@ -1,0 +1,24 @@
+/* One case in words, for the terminal and for JUnit. `row` is a row of a query for cases. */
+#ifndef DC_REPORTS_DETAILS_H
+#define DC_REPORTS_DETAILS_H
+
+#include "verifier/store/store.h"
+
+/* These are empty for NaN. */
+dc_short_text dc_ulp_text(double ulp);
+dc_short_text dc_share_text(double share);
+
+/* The column's text, or "" for NULL. */
+const char *dc_row_words(const dc_rows *row, const char *column);
+
+/* Appends the input with its parameters and options, unescaped. */
+void dc_add_input_name(const dc_rows *row, dc_text *text);
+
+/* Appends indented, escaped lines: the checks that failed, or with `every_check` all of them, each
+ * with its element; the cause; and the command that reruns the case. */
+void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text);
+
+/* Appends a line with the element of the largest ulp error, if the case has one. */
+void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text);
+
+#endif

@@ -1,0 +1,118 @@
+/* The JSON report. Its keys are an interface: add to them, and never change one. */
+#include "reports/json_text.h"
+#include "reports/reports.h"
+
+#include <math.h>
+
+enum { JSON_SCHEMA = 1 };
+
+/* `columns` lists names, each after the letter of its type: t for text, i for an integer, b for a
+ * truth value, and r for a real, which is null unless it is finite. */
+static json_t *object_of(const dc_rows *row, const char *columns) {
+    json_t *object = json_object();
+    for (const char *at = columns; *at; at += *at == ' ') {
+        char name[32];
+        dc_print(name, sizeof name, "%.*s", (int)strcspn(at + 2, " "), at + 2);
+        json_t *value = json_null();
+        if (*at == 't')
+            value = dc_json_text(dc_row_text(row, name));
+        else if (*at == 'b')
+            value = json_boolean(dc_row_int(row, name));
+        else if (isfinite(dc_row_real(row, name)))
+            value = *at == 'i' ? json_integer(dc_row_int(row, name))
+                               : json_real(dc_row_real(row, name));
+        json_object_set_new(object, name, value);
+        at += 2 + strlen(name);
+    }
+    return object;
+}
+
+static json_t *list_of(dc_store *store, dc_query query, int64_t id, const char *columns) {
+    json_t *list = json_array();
+    for (dc_rows *row = dc_store_query(store, query, id); dc_rows_next(row);)
+        json_array_append_new(list, object_of(row, columns));
+    return list;
+}
+
+static json_t *element_of(const dc_rows *row) {
+    if (!dc_row_text(row, "output"))
+        return json_null();
+    json_t *element = json_pack("{sI}", "index", (json_int_t)dc_row_int(row, "element"));
+    json_object_update_new(
+        element,
+        object_of(row,
+                  "t:bits t:exact_bits r:ulp t:output t:value t:exact_value r:share r:condition"));
+    return element;
+}
+
+static void add_checks(dc_store *store, int64_t result_id, json_t *object) {
+    json_t *checks = json_object();
+    json_t *details = json_object();
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_CHECKS, result_id); dc_rows_next(row);) {
+        json_t *detail = object_of(row, "b:required t:detail t:cause t:seen_in");
+        json_object_set_new(detail, "element", element_of(row));
+        json_object_set_new(checks, dc_row_text(row, "name"),
+                            json_string(dc_row_text(row, "verdict")));
+        json_object_set_new(details, dc_row_text(row, "name"), detail);
+    }
+    json_object_set_new(object, "checks", checks);
+    json_object_set_new(object, "details", details);
+}
+
+static json_t *case_of(dc_store *store, const dc_rows *row) {
+    int64_t id = dc_row_int(row, "result_id");
+    json_t *object = json_pack("{ss}", "id", dc_row_text(row, "case_id"));
+    json_object_update_new(
+        object,
+        object_of(row, "t:kernel t:op t:dtype t:reduce t:input t:params t:options t:device t:label "
+                       "t:verdict t:reason t:link i:reps i:patterns r:max_ulp r:max_share t:cause "
+                       "t:evidence t:nan_behaviour i:exact_zeros i:missed_zeros r:strength "
+                       "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun"));
+    dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, id);
+    json_object_set_new(object, "worst", dc_rows_next(worst) ? element_of(worst) : json_null());
+    json_object_set_new(object, "configurations",
+                        list_of(store, DC_QUERY_CONFIGURATIONS, id,
+                                "i:workers i:seeded_reps i:free_reps i:patterns"));
+    add_checks(store, id, object);
+    return object;
+}
+
+static json_t *heading_of(dc_store *store, int64_t run_id) {
+    json_t *heading = json_pack("{si}", "schema", JSON_SCHEMA);
+    json_t *environment = json_object();
+    dc_rows *row = dc_store_query(store, DC_QUERY_RUNS, run_id);
+    if (dc_rows_next(row))
+        json_object_update_new(
+            heading,
+            object_of(
+                row,
+                "t:verdict t:seed i:exit_status i:run_id t:suite t:command t:started r:seconds"));
+    row = dc_store_query(store, DC_QUERY_TOTALS, run_id);
+    if (dc_rows_next(row))
+        json_object_set_new(
+            heading, "totals",
+            object_of(row, "i:pass i:fail i:xfail i:xpass i:skip i:inconclusive i:error"));
+    for (row = dc_store_query(store, DC_QUERY_ENVIRONMENT, run_id); dc_rows_next(row);)
+        json_object_set_new(environment, dc_row_text(row, "name"),
+                            dc_json_text(dc_row_text(row, "value")));
+    json_object_set_new(heading, "environment", environment);
+    json_object_set_new(heading, "planted",
+                        list_of(store, DC_QUERY_PLANTED, run_id, "t:kernel t:cause b:caught"));
+    return heading;
+}
+
+/* A line for each case, so that a large run is never held as one tree. */
+void dc_report_json(dc_store *store, int64_t run_id, dc_text *report) {
+    dc_text_add_json(report, heading_of(store, run_id), 0);
+    if (report->failed)
+        return;
+    report->length--; /* reopens the object */
+    dc_text_add(report, ",\n \"cases\": [");
+    const char *separator = "";
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_CASES, run_id); dc_rows_next(row);
+         separator = ",") {
+        dc_text_add(report, "%s\n  ", separator);
+        dc_text_add_json(report, case_of(store, row), 0);
+    }
+    dc_text_add(report, "]}\n");
+}

@@ -1,0 +1,122 @@
+/* The JUnit report: a test for each case, and one for each planted fault. */
+#include "reports/details.h"
+#include "reports/escape.h"
+#include "reports/reports.h"
+
+#include <inttypes.h>
+
+typedef struct junit {
+    dc_text body;
+    bool strict;
+    int64_t tests, failures, errors, skipped;
+} junit;
+
+static void add_attribute(dc_text *xml, const char *name, const char *value) {
+    dc_text_add(xml, " %s=\"", name);
+    dc_text_add_escaped(xml, DC_FOR_XML, value);
+    dc_text_add(xml, "\"");
+}
+
+/* `element` is "failure", "error", "skipped", or NULL for a pass. */
+static void add_test(junit *j, const char *kernel, const char *name, const char *element,
+                     const char *type, const char *message, const char *details) {
+    j->tests++;
+    dc_text_add(&j->body, "    <testcase");
+    add_attribute(&j->body, "classname", kernel);
+    add_attribute(&j->body, "name", name);
+    if (!element) {
+        dc_text_add(&j->body, "/>\n");
+        return;
+    }
+    ++*(*element == 'f' ? &j->failures : *element == 'e' ? &j->errors : &j->skipped);
+    dc_text_add(&j->body, ">\n      <%s", element);
+    add_attribute(&j->body, "type", type);
+    add_attribute(&j->body, "message", message);
+    dc_text_add(&j->body, ">");
+    dc_text_add_escaped(&j->body, DC_FOR_XML, details);
+    dc_text_add(&j->body, "</%s>\n    </testcase>\n", element);
+}
+
+/* What would give the run a status other than 0 is a failure or an error. */
+static const char *element_for(const junit *j, const dc_rows *row, bool open_check) {
+    if (dc_row_is(row, "verdict", "fail") || (j->strict && dc_row_is(row, "verdict", "xpass")))
+        return "failure";
+    bool unchecked = dc_row_is(row, "verdict", "skip") || dc_row_is(row, "verdict", "inconclusive");
+    if (dc_row_is(row, "verdict", "error") || (j->strict && (unchecked || open_check)))
+        return "error";
+    return unchecked || dc_row_is(row, "verdict", "xfail") ? "skipped" : NULL;
+}
+
+static void add_case(junit *j, dc_store *store, const dc_rows *row) {
+    char message[1200] = "";
+    bool open_check = false;
+    dc_rows *check = dc_store_query(store, DC_QUERY_CHECKS, dc_row_int(row, "result_id"));
+    while (dc_rows_next(check)) {
+        bool open = dc_row_is(check, "verdict", "inconclusive");
+        open_check |= open;
+        if (open || dc_row_is(check, "verdict", "fail"))
+            dc_append(message, sizeof message, ", ", "%s %s", dc_row_text(check, "name"),
+                      open ? "is inconclusive" : "fails");
+    }
+    if (dc_row_text(row, "reason"))
+        dc_append(message, sizeof message, "; ", "%s", dc_row_text(row, "reason"));
+    if (dc_row_text(row, "cause"))
+        dc_append(message, sizeof message, "; ", "cause: %s", dc_row_text(row, "cause"));
+
+    const char *element = element_for(j, row, open_check);
+    dc_text name = {0};
+    dc_text details = {0};
+    dc_text_add(&name, "%s %s ", dc_row_words(row, "dtype"), dc_row_words(row, "reduce"));
+    dc_add_input_name(row, &name);
+    if (element)
+        dc_add_details(store, row, false, &details);
+    add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,
+             dc_row_text(row, "verdict"), message, dc_text_get(&details));
+    j->body.failed |= name.failed || details.failed;
+    dc_text_free(&name);
+    dc_text_free(&details);
+}
+
+static void add_property(dc_text *xml, const char *name, const char *value) {
+    dc_text_add(xml, "      <property");
+    add_attribute(xml, "name", name);
+    add_attribute(xml, "value", value);
+    dc_text_add(xml, "/>\n");
+}
+
+void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
+    dc_rows *run = dc_store_query(store, DC_QUERY_RUNS, run_id);
+    if (!dc_rows_next(run))
+        return;
+    junit j = {.strict = dc_row_int(run, "strict")};
+    dc_rows *row;
+    for (row = dc_store_query(store, DC_QUERY_CASES, run_id); dc_rows_next(row);)
+        add_case(&j, store, row);
+    for (row = dc_store_query(store, DC_QUERY_PLANTED, run_id); dc_rows_next(row);)
+        add_test(&j, dc_row_text(row, "kernel"), "the planted fault is caught",
+                 dc_row_int(row, "caught") ? NULL : "failure", "missed",
+                 "no case failed with the expected cause", dc_row_text(row, "cause"));
+    /* Otherwise a run that checked nothing would show green. */
+    if (dc_row_int(run, "exit_status") && !j.failures && !j.errors)
+        add_test(&j, "detcheck", "something was checked", "error", "inconclusive",
+                 "every case was skipped or inconclusive", NULL);
+
+    char counts[200];
+    dc_print(counts, sizeof counts,
+             "tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64
+             "\" skipped=\"%" PRId64 "\" time=\"%.3f\"",
+             j.tests, j.failures, j.errors, j.skipped, dc_row_real(run, "seconds"));
+    dc_text_add(report, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite",
+                counts);
+    add_attribute(report, "name",
+                  dc_row_text(run, "suite") ? dc_row_text(run, "suite") : "detcheck");
+    dc_text_add(report, " %s timestamp=\"%.19s\">\n    <properties>\n", counts,
+                dc_row_words(run, "started"));
+    add_property(report, "seed", dc_row_text(run, "seed"));
+    for (row = dc_store_query(store, DC_QUERY_ENVIRONMENT, run_id); dc_rows_next(row);)
+        add_property(report, dc_row_text(row, "name"), dc_row_text(row, "value"));
+    dc_text_add(report, "    </properties>\n%s  </testsuite>\n</testsuites>\n",
+                dc_text_get(&j.body));
+    report->failed |= j.body.failed;
+    dc_text_free(&j.body);
+}

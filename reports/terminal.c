@@ -1,0 +1,186 @@
+/* The terminal report: a table, then what needs attention, then what the passes are worth. */
+#include "reports/terminal.h"
+
+#include "reports/reports.h"
+
+/* Up to these numbers, a run shows a row for each case, and the details of each failure. */
+enum { FEW_CASES = 24, FEW_FAILURES = 10, FEW_REMARKS = 4 };
+
+void dc_page_word(const dc_page *page, dc_colour colour, const char *word) {
+    if (page->coloured)
+        dc_text_add(page->text, "\033[1;%dm%s\033[0m", colour, word);
+    else
+        dc_text_add(page->text, "%s", word);
+}
+
+static void add_title(const dc_page *page, const dc_rows *row) {
+    const char *verdict = dc_row_words(row, "verdict");
+    dc_text input = {0};
+    dc_add_input_name(row, &input);
+    dc_text_add(page->text, "\n");
+    dc_page_word(page, dc_verdict_colour(verdict), verdict);
+    dc_text_add_line(page->text, " %s %s %s on %s (case %s)", dc_row_words(row, "kernel"),
+                     dc_row_words(row, "dtype"), dc_row_words(row, "reduce"), dc_text_get(&input),
+                     dc_row_words(row, "case_id"));
+    dc_text_free(&input);
+}
+
+static void add_every_case(const dc_page *page) {
+    for (dc_rows *row = dc_store_query(page->store, DC_QUERY_CASES, page->run_id);
+         dc_rows_next(row);) {
+        add_title(page, row);
+        dc_add_details(page->store, row, true, page->text);
+    }
+}
+
+static bool is_grave(const dc_rows *row) {
+    return dc_row_is(row, "verdict", "fail") || dc_row_is(row, "verdict", "error");
+}
+
+static void add_failures(const dc_page *page, bool each) {
+    for (dc_rows *row = dc_store_query(page->store, DC_QUERY_FINDINGS, page->run_id);
+         dc_rows_next(row);) {
+        int64_t others = dc_row_int(row, "alike") - 1;
+        if (!is_grave(row) || (!each && dc_row_int(row, "rank") > 1))
+            continue;
+        add_title(page, row);
+        dc_add_details(page->store, row, false, page->text);
+        if (!each && others)
+            dc_text_add_line(page->text,
+                             "  and %" PRId64
+                             " more such case%s of this kernel; --verbose shows all",
+                             others, dc_plural(others));
+    }
+}
+
+/* Skipped, inconclusive and expected failures: a line for each kernel and reason. */
+static void add_exceptions(const dc_page *page) {
+    for (dc_rows *row = dc_store_query(page->store, DC_QUERY_FINDINGS, page->run_id);
+         dc_rows_next(row);) {
+        const char *verdict = dc_row_words(row, "verdict");
+        const char *link = dc_row_words(row, "link");
+        int64_t cases = dc_row_int(row, "alike");
+        if (is_grave(row) || dc_row_int(row, "rank") > 1 ||
+            (dc_row_int(row, "planted") && dc_row_is(row, "verdict", "xfail")))
+            continue;
+        dc_page_word(page, dc_verdict_colour(verdict), verdict);
+        dc_text_add_line(page->text, ": %s, %" PRId64 " case%s: %s%s%s%s",
+                         dc_row_words(row, "kernel"), cases, dc_plural(cases),
+                         strcmp(verdict, "xpass") == 0 ? "passed, though listed as: " : "",
+                         dc_row_words(row, "reason"), *link ? " " : "", link);
+    }
+}
+
+typedef struct scope {
+    char text[200];
+} scope;
+
+static scope scope_of(const dc_rows *row) {
+    scope s;
+    int64_t cases = dc_row_int(row, "cases");
+    dc_print(s.text, sizeof s.text, "%" PRId64 " case%s of", cases, dc_plural(cases));
+    if (dc_row_int(row, "kernels") == 1)
+        dc_append(s.text, sizeof s.text, " ", "%s", dc_row_words(row, "kernel"));
+    else
+        dc_append(s.text, sizeof s.text, " ", "%" PRId64 " kernels", dc_row_int(row, "kernels"));
+    return s;
+}
+
+static void add_remarks(const dc_page *page) {
+    dc_rows *row;
+    for (row = dc_store_query(page->store, DC_QUERY_STRENGTHS, page->run_id); dc_rows_next(row);)
+        dc_text_add_line(page->text, "repeatable, %s: %s", scope_of(row).text,
+                         dc_row_words(row, "detail"));
+    for (row = dc_store_query(page->store, DC_QUERY_ALLOWED, page->run_id); dc_rows_next(row);)
+        dc_text_add_line(page->text, "allowed, %s: %s is violated but not in the contract (%s)",
+                         scope_of(row).text, dc_row_words(row, "name"),
+                         dc_row_words(row, "causes"));
+    for (row = dc_store_query(page->store, DC_QUERY_OPEN_CHECKS, page->run_id); dc_rows_next(row);)
+        dc_text_add_line(
+            page->text, "inconclusive, %s: %s%s%s", scope_of(row).text, dc_row_words(row, "name"),
+            dc_row_int(row, "cases") > 1 ? ", as where " : ": ", dc_row_words(row, "detail"));
+    int shown = 0;
+    for (row = dc_store_query(page->store, DC_QUERY_NOTES, page->run_id); dc_rows_next(row);
+         shown++) {
+        if (shown == FEW_REMARKS && !page->verbose) {
+            dc_text_add_line(page->text, "note: there are more notes; --verbose shows all");
+            break;
+        }
+        for (const char *line = dc_row_words(row, "notes"); *line; line += *line == '\n') {
+            int length = (int)strcspn(line, "\n");
+            dc_text_add_line(page->text, "note, %s: %.*s", scope_of(row).text, length, line);
+            line += length;
+        }
+    }
+}
+
+static void add_summary(const dc_page *page, const dc_rows *totals, int64_t missed) {
+    static const struct {
+        const char *column, *words;
+    } counts[] = {{"pass", "passed"},
+                  {"fail", "failed"},
+                  {"xfail", "failed as expected"},
+                  {"xpass", "passed unexpectedly"},
+                  {"skip", "skipped"},
+                  {"inconclusive", "inconclusive"},
+                  {"error", "ended in an error"}};
+    dc_rows *run = dc_store_query(page->store, DC_QUERY_RUNS, page->run_id);
+    if (!dc_rows_next(run))
+        return;
+    char line[400] = "";
+    for (int i = 0; i < DC_COUNT(counts); i++)
+        if (dc_row_int(totals, counts[i].column))
+            dc_append(line, sizeof line, ", ", "%" PRId64 " %s",
+                      dc_row_int(totals, counts[i].column), counts[i].words);
+    if (missed)
+        dc_append(line, sizeof line, ", ", "%" PRId64 " planted fault%s missed", missed,
+                  dc_plural(missed));
+    if (dc_row_int(run, "strict") && dc_row_int(run, "exit_status") && !dc_row_int(totals, "fail"))
+        dc_append(line, sizeof line, ", ", "under --strict");
+    const char *verdict = dc_row_text(run, "verdict") ? dc_row_text(run, "verdict") : "interrupted";
+    dc_page_word(page, dc_verdict_colour(verdict), verdict);
+    dc_text_add_line(page->text, ": %s (seed %s, %.1f s, run %" PRId64 " in %s)",
+                     *line ? line : "no case ran", dc_row_words(run, "seed"),
+                     dc_row_real(run, "seconds"), page->run_id, dc_store_path(page->store));
+}
+
+static void add_overview(const dc_page *page, const dc_rows *totals) {
+    bool one_input = dc_row_int(totals, "inputs") == 1;
+    dc_rows *first = dc_store_query(page->store, DC_QUERY_CASES, page->run_id);
+    if (one_input && dc_rows_next(first)) {
+        dc_text input = {0};
+        dc_add_input_name(first, &input);
+        dc_text_add_line(page->text, "input: %s", dc_text_get(&input));
+        dc_text_add(page->text, "\n");
+        dc_text_free(&input);
+    }
+    if (dc_row_int(totals, "cases") <= FEW_CASES)
+        dc_page_cases(page, !one_input);
+    else
+        dc_page_kernels(page);
+}
+
+void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text *report) {
+    dc_page page = {store, run_id, style & DC_STYLE_COLOUR, style & DC_STYLE_VERBOSE, report};
+    dc_rows *totals = dc_store_query(store, DC_QUERY_TOTALS, run_id);
+    if (!dc_rows_next(totals))
+        return;
+    if (dc_row_int(totals, "cases"))
+        add_overview(&page, totals);
+    int64_t missed = dc_page_planted(&page);
+    if (page.verbose) {
+        add_every_case(&page);
+    } else {
+        dc_rows *only = dc_store_query(store, DC_QUERY_CASES, run_id);
+        if (dc_row_int(totals, "cases") == 1 && dc_row_int(totals, "pass") && dc_rows_next(only))
+            dc_add_worst(store, only, report);
+        add_failures(&page,
+                     dc_row_int(totals, "fail") + dc_row_int(totals, "error") <= FEW_FAILURES);
+    }
+    dc_text_add(report, "\n");
+    size_t before = report->length;
+    add_exceptions(&page);
+    add_remarks(&page);
+    dc_text_add(report, "%s", report->length > before ? "\n" : "");
+    add_summary(&page, totals, missed);
+}
