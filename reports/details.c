@@ -18,9 +18,12 @@ dc_short_text dc_ulp_text(double ulp) {
 
 dc_short_text dc_share_text(double share) {
     dc_short_text result = {""};
-    if (!isnan(share))
-        dc_print(result.text, sizeof result.text, share >= 0.1 && share < 1e3 ? "%.0f%%" : "%.2g%%",
-                 100 * share);
+    /* Rounded away from 100%, which is where a pass turns into a failure. */
+    double percent = share < 1 ? floor(100 * share) : ceil(100 * share);
+    if (share >= 0.1 && share < 1e3)
+        dc_print(result.text, sizeof result.text, "%.0f%%", percent);
+    else if (!isnan(share))
+        dc_print(result.text, sizeof result.text, "%.2g%%", 100 * share);
     return result;
 }
 

@@ -43,7 +43,7 @@ enum {
 
 const flag flags[] = {
     {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
-    {"op", "OP", R | L, "select the kernels of an operation; repeatable"},
+    {"op", "OP", R | V | E | L, "the operation; repeatable where it selects kernels"},
     {"plugin", "LIB.so", R | L, "the kernels in a shared library; repeatable"},
     {"dtype", "T[,...]", R | V | E,
      "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
@@ -56,7 +56,7 @@ const flag flags[] = {
     {"out", "FILE", E, "the file to write"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
     {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
-    {"seed", "S", R, "the master seed, decimal or hex (0x2a)"},
+    {"seed", "S", R | V, "the master seed, decimal or hex (0x2a)"},
     {"workers", "N[,...]", R, "thread counts (1,3,8)"},
     {"schedule", "KIND", R, "seeded, free or both (both)"},
     {"timeout", "T", R, "the limit for one repetition (30s)"},
@@ -70,7 +70,8 @@ const flag flags[] = {
     {"no-xfail", NULL, R, "ignore the suite's expected failures"},
     {"strict", NULL, R | V, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
     {"label", "TEXT", R | V, "a tag for the platform, kept in the store"},
-    {"db", "FILE", R | V | L, "the store (detcheck.db)"},
+    {"db", "FILE", R | V | E | L | D,
+     "the store (detcheck.db), which `exact` and `doctor` leave alone"},
     {"junit", "FILE", R | V, "also write a JUnit file"},
     {"json", NULL, R | V | L | D, "print one JSON document"},
     {"verbose", NULL, R | V, "show every check of every case"},

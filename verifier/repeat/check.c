@@ -22,9 +22,10 @@ static void describe_variation(dc_inquiry *inquiry) {
     finding->witness = difference->widest;
     if (difference->elements)
         dc_append(finding->detail, sizeof finding->detail, "; ",
-                  "two of them differ in %" PRId64 " element%s, and the other has %s at this one",
+                  "two of them differ in %" PRId64 " element%s, as in %s and %s",
                   difference->elements, dc_plural(difference->elements),
-                  dc_bits_text(difference->widest.dtype, difference->other_bits).text);
+                  dc_bits_text(difference->widest.dtype, difference->other_bits).text,
+                  dc_bits_text(difference->widest.dtype, difference->widest.bits).text);
 }
 
 /* N equal repetitions are N - 1 trials without a difference. If a share p of runs differed, that

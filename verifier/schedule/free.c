@@ -4,7 +4,11 @@
 #include "verifier/schedule/team.h"
 
 #include <omp.h>
-#include <sched.h>
+#include <time.h>
+
+/* Waits spin briefly and then go on, or sleep. sched_yield would hand a busy machine's other
+ * processes a whole time slice at each call. */
+enum { SPINS = 200, GATHER_MICROSECONDS = 50 };
 
 static void yield(const dc_worker *worker) {
     (void)worker;
@@ -38,29 +42,35 @@ static uint64_t add(const dc_worker *worker, void *word, dc_dtype dtype, uint64_
     return dc_word_add(word, dtype, bits);
 }
 
-/* Gives up the core as it spins: there may be more workers than cores. */
 static uint64_t wait(const dc_worker *worker, const void *word, size_t bytes, uint64_t bits) {
     (void)worker;
     uint64_t now;
-    while ((now = dc_word_load(word, bytes)) == bits)
-        sched_yield();
+    for (int64_t spins = 0; (now = dc_word_load(word, bytes)) == bits; spins++)
+        if (spins >= SPINS)
+            nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
     return now;
+}
+
+/* Waking a thread takes longer than a small kernel, whose workers would otherwise never meet. */
+static void gather(int *awake, int wanted) {
+    double deadline = omp_get_wtime() + GATHER_MICROSECONDS * 1e-6;
+    __atomic_fetch_add(awake, 1, __ATOMIC_RELAXED);
+    while (__atomic_load_n(awake, __ATOMIC_RELAXED) < wanted && omp_get_wtime() < deadline)
+        continue;
 }
 
 static void parallel(const dc_call *call, int32_t workers, dc_body body, void *shared) {
     dc_team *team = dc_team_of(call->context);
     dc_team_enter(team, workers);
     int awake = 0;
+    int cores = omp_get_num_procs();
     omp_set_dynamic(0);
 #pragma omp parallel num_threads(workers)
     {
         dc_worker worker = {call->context, omp_get_thread_num(), workers};
         if (worker.rank == 0 && omp_get_num_threads() != workers)
             team->give_up(false, "OpenMP gave fewer threads than workers: see OMP_THREAD_LIMIT");
-        /* Waking a thread takes longer than a small kernel, whose workers would never meet. */
-        __atomic_fetch_add(&awake, 1, __ATOMIC_RELAXED);
-        while (__atomic_load_n(&awake, __ATOMIC_RELAXED) < workers)
-            sched_yield();
+        gather(&awake, workers < cores ? workers : cores);
         body(&worker, shared);
         __atomic_fetch_or(&team->fp_mode, dc_fp_mode(), __ATOMIC_RELAXED);
     }

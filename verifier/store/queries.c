@@ -15,9 +15,10 @@
     " total(verdict = 'error') AS error"
 
 static const char *const queries[DC_QUERIES] = {
-    [DC_QUERY_RUNS] = "SELECT *, (julianday(finished) - julianday(started)) * 86400 AS seconds,"
-                      " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
-                      " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
+    [DC_QUERY_RUNS] =
+        "SELECT *, round((julianday(finished) - julianday(started)) * 86400, 3) AS seconds,"
+        " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
+        " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
     [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
     [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, result_id",
     [DC_QUERY_TOTALS] =
