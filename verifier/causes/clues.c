@@ -23,10 +23,12 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
     for (int64_t group = 0; group < out->count; group++) {
         if (subject->exact[group].terms == 0)
             continue;
-        dc_ruling there = dc_rule(subject, contract, group, dc_get(out, packed++));
+        dc_ruling there = dc_rule(subject, contract, group, dc_get(out, packed));
         if (there.wrong || there.violated & DC_BIT(DC_CHECK_NAN))
             return false;
-        displaced |= dc_rule(subject, contract, group, dc_get(out, group)).wrong;
+        /* Within a wide bound anything fits, so some value must be out of place where it lies. */
+        displaced |= dc_rule(subject, contract, packed, dc_get(out, packed)).wrong;
+        packed++;
     }
     return displaced;
 }
@@ -191,6 +193,7 @@ void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contra
         looked_at++;
         int updates = balance(&s);
         clues->wrong++;
+        clues->numbers += dc_is_finite(out->dtype, s.bits) && !dc_is_zero(out->dtype, s.bits);
         clues->flushed += s.ruling.flushed;
         clues->lost += updates < 0;
         clues->doubled += updates > 0;

@@ -9,33 +9,6 @@ static const dc_diagnosis nothing;
     ((inquiry)->clues.count + (inquiry)->control_clues.count ==                                    \
      (inquiry)->clues.wrong + (inquiry)->control_clues.wrong)
 
-/* Memory that the kernel reads before anything wrote it shows as a dependence on its poison. */
-static void find_stray_read(dc_inquiry *inquiry, const dc_repetition *base) {
-    static const struct {
-        unsigned poison;
-        dc_cause cause;
-        const char *memory;
-    } places[] = {
-        {DC_POISON_OUTPUTS, DC_CAUSE_UNWRITTEN_OUTPUT, "the outputs held before the call"},
-        {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
-        {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
-    };
-    for (int i = 0; i < DC_COUNT(places); i++) {
-        dc_repetition changed = *base;
-        changed.poison ^= places[i].poison;
-        if (inquiry->result->findings[DC_CHECK_MEMORY].violated ||
-            !dc_makes_the_difference(inquiry, base, &changed))
-            continue;
-        dc_trial trial = dc_own_trial(inquiry);
-        dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, &trial, base);
-        if (finding) {
-            finding->diagnosis.cause = places[i].cause;
-            dc_print(finding->detail, sizeof finding->detail, "the result depends on what %s",
-                     places[i].memory);
-        }
-    }
-}
-
 static bool is_a_usual_start(dc_dtype dtype, uint64_t bits) {
     if (!dc_types[dtype].is_float)
         return bits == 0 || bits == dc_all_bits(dtype);
@@ -70,6 +43,9 @@ static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
     bool rerunnable = inquiry->executor->rerunnable;
     uint32_t type = DC_BIT(narrow);
     if ((clues->impossible | controls->impossible) & type)
+        return NULL;
+    /* Zeros, infinities and NaN are values of every type. */
+    if (narrow != inquiry->subject->problem.dtype && !clues->numbers && !controls->numbers)
         return NULL;
     bool reproduced = !((clues->not_reproduced | controls->not_reproduced) & type);
     bool usual = !((clues->unusual | controls->unusual) & type);
@@ -135,7 +111,7 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
         return memory->diagnosis;
     if (inquiry->structure_wrong)
         return (dc_diagnosis){.cause = DC_CAUSE_STRUCTURE};
-    if (FITS_ALL(inquiry, flushed))
+    if (FITS_ALL(inquiry, flushed) && !dc_rules_out_flushing(inquiry))
         return (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH};
     if (FITS_ALL(inquiry, borrowed))
         return dc_diagnosed(DC_CAUSE_EMPTY_SEGMENT, "each empty group holds a neighbour's value");
@@ -154,14 +130,15 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
 static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
     const dc_variation *within = &inquiry->within;
     const dc_difference *difference = &within->difference;
+    dc_trial own = dc_own_trial(inquiry);
     dc_repetition moved = within->first;
     dc_repetition elsewhere = within->first;
     moved.placement = within->second.placement;
     elsewhere.runner = within->second.runner;
-    if (dc_makes_the_difference(inquiry, &within->first, &moved))
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved))
         return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
                                                 "addresses");
-    if (dc_makes_the_difference(inquiry, &within->first, &elsewhere))
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere))
         return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
                                               "bits");
     if (difference->in_nan)
@@ -186,16 +163,17 @@ static dc_diagnosis first_of(dc_diagnosis diagnosis, dc_diagnosis otherwise) {
 
 void dc_find_causes(dc_inquiry *inquiry) {
     dc_finding *findings = inquiry->result->findings;
+    dc_trial own = dc_own_trial(inquiry);
     if (inquiry->own_input_wrong)
-        find_stray_read(inquiry, &inquiry->wrong_repetition);
+        dc_find_stray_read(inquiry, &own, &inquiry->wrong_repetition);
     if (inquiry->within.seen)
-        find_stray_read(inquiry, &inquiry->within.first);
+        dc_find_stray_read(inquiry, &own, &inquiry->within.first);
 
     dc_diagnosis values = blame_values(inquiry);
     /* Flushing gives the same wrong value every time, so it explains no variation. */
     bool flushes = values.cause == DC_CAUSE_SUBNORMAL_FLUSH;
-    dc_diagnosis varying =
-        first_of(flushes ? nothing : values, findings[DC_CHECK_MEMORY].diagnosis);
+    dc_diagnosis other = first_of(flushes ? nothing : values, findings[DC_CHECK_MEMORY].diagnosis);
+    dc_diagnosis varying = other;
     if (values.cause == DC_CAUSE_NARROW_ACCUMULATOR || values.cause == DC_CAUSE_WRONG_IDENTITY)
         varying = nothing;
     if (inquiry->within.seen && !varying.cause)
@@ -208,9 +186,8 @@ void dc_find_causes(dc_inquiry *inquiry) {
             dc_diagnosed(DC_CAUSE_ROUNDING, "the errors are within the bound for some order, but "
                                             "not within the ulp limit")),
         [DC_CHECK_REPEATABLE] = varying,
-        [DC_CHECK_NAN] =
-            first_of(flushes ? nothing : values, (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY}),
-        [DC_CHECK_SUBNORMALS] = inquiry->control_clues.wrong
+        [DC_CHECK_NAN] = first_of(other, (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY}),
+        [DC_CHECK_SUBNORMALS] = inquiry->control_clues.wrong || FITS_ALL(inquiry, flushed)
                                     ? values
                                     : (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH},
         [DC_CHECK_INVARIANT] = varying,

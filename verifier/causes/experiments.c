@@ -6,13 +6,13 @@
  * with the probability 2^(1 - ROUNDS). */
 enum { ROUNDS = 24, CONTROL_REPS = 4 };
 
-bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_repetition *a, const dc_repetition *b) {
-    dc_trial trial = dc_own_trial(inquiry);
+bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *a,
+                             const dc_repetition *b) {
     dc_hash seen[2] = {{0}};
     for (int round = 0; round < ROUNDS; round++) {
         /* The Thue-Morse order, which no kernel with a periodic state follows. */
         int side = __builtin_parity((unsigned)round);
-        if (!inquiry->executor->rerunnable || !dc_inquiry_execute(inquiry, &trial, side ? b : a))
+        if (!inquiry->executor->rerunnable || !dc_inquiry_execute(inquiry, trial, side ? b : a))
             return false;
         dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
         if (round < 2)
@@ -21,6 +21,31 @@ bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_repetition *a, const 
             return false;
     }
     return true;
+}
+
+void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base) {
+    static const struct {
+        unsigned poison;
+        dc_cause cause;
+        const char *memory;
+    } places[] = {
+        {DC_POISON_OUTPUTS, DC_CAUSE_UNWRITTEN_OUTPUT, "the outputs held before the call"},
+        {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
+        {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
+    };
+    for (int i = 0; i < DC_COUNT(places); i++) {
+        dc_repetition changed = *base;
+        changed.poison ^= places[i].poison;
+        if (inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+            !dc_makes_the_difference(inquiry, trial, base, &changed))
+            continue;
+        dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, trial, base);
+        if (finding) {
+            finding->diagnosis.cause = places[i].cause;
+            dc_print(finding->detail, sizeof finding->detail, "the result depends on what %s",
+                     places[i].memory);
+        }
+    }
 }
 
 static bool may_rerun(const dc_inquiry *inquiry) {
@@ -51,6 +76,28 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
     dc_subject_free(&probe);
     *start = wrong.bits;
     return wrong.output && strcmp(wrong.output, "out") == 0 && !dc_is_nan(wrong.dtype, wrong.bits);
+}
+
+static bool constant_is_wrong(dc_inquiry *inquiry, uint64_t bits) {
+    const dc_contract *contract = &inquiry->c->contract;
+    dc_subject probe = {0};
+    dc_judgement judgement = {0};
+    if (dc_make_constant(inquiry, bits, &probe) &&
+        dc_inquiry_execute(inquiry, &(dc_trial){&probe, DC_PROBE, "an experiment"},
+                           inquiry->own_input_wrong ? &inquiry->wrong_repetition
+                                                    : &inquiry->reference_repetition))
+        dc_judge(&probe, contract, &inquiry->last.outputs, &judgement);
+    dc_subject_free(&probe);
+    return judgement.wrong;
+}
+
+bool dc_rules_out_flushing(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    /* A mean's bound hides the smallest subnormal, and a product of either underflows. */
+    if (!may_rerun(inquiry) || problem->reduce != DC_SUM)
+        return false;
+    return !constant_is_wrong(inquiry, 1) ||
+           constant_is_wrong(inquiry, dc_smallest_normal(problem->dtype));
 }
 
 bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {

@@ -4,8 +4,16 @@
 
 #include "verifier/repeat/inquiry.h"
 
-/* Whether two repetitions of the case's input each keep their own bits, and these differ. */
-bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_repetition *a, const dc_repetition *b);
+/* Whether two repetitions of a trial each keep their own bits, and these differ. */
+bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *a,
+                             const dc_repetition *b);
+
+/* Memory that the kernel reads before anything wrote it shows as a dependence on its poison. That
+ * violates `memory`. */
+void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base);
+
+/* Whether the kernel keeps the smallest subnormal, or loses the smallest normal too. */
+bool dc_rules_out_flushing(dc_inquiry *inquiry);
 
 /* Whether terms that are all neutral give a number other than the right one, and which. */
 bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start);

@@ -1,6 +1,7 @@
 /* Calling the kernel, and turning what comes back into findings. */
 #include "verifier/repeat/inquiry.h"
 
+#include "verifier/causes/experiments.h"
 #include "verifier/repeat/buffers.h"
 
 #include <detcheck/base/random.h>
@@ -261,6 +262,7 @@ bool dc_inquiry_find_unwritten(dc_inquiry *inquiry, const dc_trial *trial,
 bool dc_run_trial(dc_inquiry *inquiry, const dc_trial *trial, int64_t first, int64_t reps,
                   bool *wrong) {
     dc_hash previous = {0};
+    bool searched = false;
     for (int configuration = 0; configuration < inquiry->c->regimen.configurations; configuration++)
         for (int64_t index = first; index < first + reps; index++) {
             dc_repetition repetition = dc_inquiry_repetition(inquiry, configuration, index);
@@ -275,6 +277,11 @@ bool dc_run_trial(dc_inquiry *inquiry, const dc_trial *trial, int64_t first, int
             if (wrong && judgement.wrong)
                 *wrong = true;
             dc_inquiry_find_unwritten(inquiry, trial, &repetition);
+            /* Now, since a probe's problem is gone by the time that causes are sought. */
+            if (!searched && (judgement.wrong || judgement.checks[DC_CHECK_NAN].violated)) {
+                searched = true;
+                dc_find_stray_read(inquiry, trial, &repetition);
+            }
         }
     return inquiry->ending == DC_RETURNED;
 }
