@@ -25,3 +25,5 @@ set_target_properties(detcheck PROPERTIES
 
 install(TARGETS detcheck libdetcheck)
 install(TARGETS runner DESTINATION ${DETCHECK_HOME})
+
+detcheck_test(tests/test_api.c libdetcheck)

@@ -21,3 +21,7 @@ target_link_libraries(schedule PUBLIC verifier OpenMP::OpenMP_C)
 
 install(FILES include/detcheck/detcheck.h include/detcheck/plugin.h include/detcheck/types.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/detcheck)
+
+detcheck_test(tests/test_dtype.c verifier)
+detcheck_test(tests/test_schedule.c schedule)
+detcheck_test(tests/test_text.c verifier)

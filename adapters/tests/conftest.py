@@ -1,0 +1,106 @@
+"""The command-line tests run an installed copy of the build in $DETCHECK_BUILD, or in `build`."""
+
+import json
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Detcheck:
+    """The command, in a folder of its own."""
+
+    def __init__(self, prefix, folder):
+        self.program = prefix / "bin/detcheck"
+        self.folder = folder
+
+    def __call__(self, *words, status=0, **options):
+        done = subprocess.run(
+            [self.program, *map(str, words)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=900,
+            **options,
+        )
+        assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+        return done
+
+    def json(self, *words, status=0):
+        return json.loads(self(*words, "--json", status=status).stdout)
+
+    def case(self, *words, status=0):
+        (case,) = self.json(*words, status=status)["cases"]
+        return case
+
+    def refuses(self, *words):
+        """The message for bad input, which must leave the store as it was."""
+        store = self.folder / "detcheck.db"
+        before = store.exists() and store.read_bytes()
+        done = self(*words, status=2)
+        assert done.stdout == ""
+        assert (store.exists() and store.read_bytes()) == before
+        return done.stderr
+
+    def arrays(self, **arrays):
+        """Saves arrays, and returns the options that name them."""
+        for name, array in arrays.items():
+            np.save(self.folder / f"{name}.npy", array)
+        return [word for name in arrays for word in ("--array", f"{name}={name}.npy")]
+
+    def outputs(self, *outputs):
+        """The same for recorded outputs; a dictionary becomes an archive."""
+        words = []
+        for number, output in enumerate(outputs):
+            name = f"run{number}.npz" if isinstance(output, dict) else f"run{number}.npy"
+            if isinstance(output, dict):
+                np.savez(self.folder / name, **output)
+            else:
+                np.save(self.folder / name, output)
+            words += ["--output", name]
+        return words
+
+    def exact(self, *words):
+        self("exact", *words, "--out", "exact.npz")
+        with np.load(self.folder / "exact.npz") as archive:
+            return dict(archive)
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.folder / "detcheck.db")) as store, store:
+            return store.execute(sql).fetchall()
+
+
+def install(prefix):
+    build = os.environ.get("DETCHECK_BUILD", ROOT / "build")
+    command = ["cmake", "--install", build, "--prefix", prefix]
+    subprocess.run(command, check=True, capture_output=True)
+    return prefix
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("prefix"))
+
+
+@pytest.fixture
+def dc(prefix, tmp_path):
+    return Detcheck(prefix, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def build_plugin(prefix, tmp_path_factory):
+    """Compiles a source against the installed header, as a user does."""
+
+    def build(source, *flags):
+        library = tmp_path_factory.mktemp("plugin") / f"{Path(source).stem}.so"
+        command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", f"-I{prefix}/include"]
+        subprocess.run([*command, *flags, ROOT / source, "-o", library], check=True)
+        return library
+
+    return build

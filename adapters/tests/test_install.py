@@ -1,0 +1,42 @@
+"""The installation."""
+
+import subprocess
+
+import pytest
+from conftest import ROOT, Detcheck, install
+
+
+def test_a_moved_prefix_works_through_a_link(tmp_path):
+    moved = install(tmp_path / "first").rename(tmp_path / "second place")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/detcheck").symlink_to(moved / "bin/detcheck")
+    dc = Detcheck(tmp_path, tmp_path)
+    doctor = dc.json("doctor")
+    assert doctor["ok"]
+    assert doctor["environment"]["installation"].startswith(str(moved))
+    dc("run", "quick", "--kernel", "cpu/reduce/exact")
+    assert dc.query("SELECT DISTINCT instr(plugin, 'second place') > 0 FROM results") == [(1,)]
+
+
+@pytest.mark.parametrize("part", ["runner", "cpu.so", "quick.yaml"])
+def test_doctor_finds_a_missing_part(tmp_path, part):
+    next(install(tmp_path).rglob(part)).unlink()
+    assert not Detcheck(tmp_path, tmp_path).json("doctor", status=3)["ok"]
+
+
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]])
+def test_the_headers_stand_alone(prefix, compiler):
+    source = "#include <detcheck/detcheck.h>\n#include <detcheck/plugin.h>\n"
+    source += "extern const dc_kernel kernel;\nDC_PLUGIN(&kernel)\n"
+    flags = ["-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", "-fsyntax-only"]
+    done = subprocess.run([*compiler, *flags, f"-I{prefix}/include", "-"], input=source, text=True)
+    assert done.returncode == 0
+
+
+def test_the_library_exports_its_header_and_no_more(prefix):
+    library = next(prefix.rglob("libdetcheck.so"))
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()
+    header = (ROOT / "verifier/include/detcheck/detcheck.h").read_text()
+    exported = [name for name in symbols if name.startswith("dc_")]
+    assert len(exported) == header.count("\nDC_API")
+    assert all(f"{name}(" in header for name in exported)
