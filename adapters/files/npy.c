@@ -173,8 +173,8 @@ static dc_status check_end(const dc_stream *stream, dc_error *error) {
 
 dc_status dc_npy_read(const dc_stream *stream, const dc_wanted *wanted, dc_array *array,
                       dc_error *error) {
-    dc_npy_header header;
-    int64_t consumed;
+    dc_npy_header header = {0};
+    int64_t consumed = 0;
     dc_dtype dtype;
     DC_TRY(read_header(stream, &header, &consumed, error));
     element e = element_of(header.descr);

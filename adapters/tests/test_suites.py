@@ -100,3 +100,17 @@ def test_a_planted_fault_that_passes_or_has_another_cause_is_missed(dc, kernel):
 def test_errors_have_a_line_and_a_column(dc, text, message):
     suite(dc, text)
     assert "detcheck.yaml" + message in dc.refuses("run")
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("cases:\n\t- op: scan\n", "not tabs"),
+        ("kernel: */atomic\n", "quote a glob"),
+        ("```yaml\nop: scan\n```\n", "Markdown fence"),
+        ("op: scan\nreps:\u00a02\ndtype: f32\n", "no-break space"),
+    ],
+)
+def test_a_syntax_error_names_its_likely_cause(dc, text, hint):
+    suite(dc, text)
+    assert hint in dc.refuses("run")

@@ -86,6 +86,12 @@ def test_flushed_subnormals(dc):
     assert dc.case(*words, "--allow", "subnormals")["checks"]["subnormals"] == "allowed"
 
 
+@pytest.mark.parametrize("allowed", ["zeros", "subnormals"])
+def test_a_missing_one_fails_however_wide_the_bound(dc, allowed):
+    case = dc.case(*reduce(dc, np.ones(100000, "f4"), 99999), "--allow", allowed, status=1)
+    assert (case["checks"]["exact"], case["cause"]) == ("fail", "lost-update")
+
+
 @pytest.mark.parametrize(
     ("results", "policy", "status", "behaviour"),
     [

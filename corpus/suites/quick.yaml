@@ -3,18 +3,20 @@ input: brief
 reps: 6
 cases:
   - kernel: cpu/*
-    dtype: [f32, f64]
+    dtype: f32
     reduce: sum
+  - kernel: cpu/*/exact
+    dtype: f64
   - kernel: &general [cpu/*/atomic, cpu/*/arrival, cpu/*/cas, cpu/*/lookback,
                       cpu/*/tree, cpu/*/ordered, cpu/*/sorted]
-    dtype: f32
-    reduce: [max, prod]
+    dtype: f64
+    reduce: max
   - kernel: *general
     dtype: f16
     reduce: mean
   - kernel: *general
     dtype: i64
-    reduce: [min, xor]
+    reduce: prod
   # Enough repetitions for a `repeatable` pass to mean something.
   - kernel: cpu/*
     dtype: f32

@@ -26,8 +26,10 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
         dc_ruling there = dc_rule(subject, contract, group, dc_get(out, packed));
         if (there.wrong || there.violated & DC_BIT(DC_CHECK_NAN))
             return false;
-        /* Within a wide bound anything fits, so some value must be out of place where it lies. */
-        displaced |= dc_rule(subject, contract, packed, dc_get(out, packed)).wrong;
+        /* Within a wide bound anything fits, so some value must be out of place where it lies. A
+         * zero there may as well be left from clearing the output. */
+        displaced |= !dc_is_zero(out->dtype, dc_get(out, packed)) &&
+                     dc_rule(subject, contract, packed, dc_get(out, packed)).wrong;
         packed++;
     }
     return displaced;

@@ -151,11 +151,11 @@ static void rule_not_finite(hearing *h, const dc_bound *bound) {
             is_nan ? "finite terms gave NaN" : "the result overflowed, and no order can");
 }
 
-static bool flushing_explains(const hearing *h) {
+/* `beyond` is the part of the error that rounding cannot explain. */
+static bool flushing_explains(const hearing *h, long double beyond) {
     const dc_exact *exact = h->exact;
     long double n = (long double)exact->terms;
     long double normal = dc_power_of_two(dc_types[h->dtype].emin);
-    long double beyond = fabsl(h->ruling.error) - h->ruling.bound;
     bool gave_zero = dc_is_zero(h->dtype, h->bits);
     if (h->reduce == DC_PROD)
         return gave_zero && (exact->subnormal_terms || beyond < normal);
@@ -180,7 +180,8 @@ static void rule_finite(hearing *h, const dc_bound *bound) {
                       bound->error * (h->reduce == DC_MEAN ? exact->terms : 1) >
                           (exact->up + exact->down) / exact->terms;
 
-    if ((beyond || misses_term) && flushing_explains(h)) {
+    if ((beyond || misses_term) &&
+        flushing_explains(h, misses_term ? error : error - h->ruling.bound)) {
         rule_flushed(h, ACCURACY);
         return;
     }

@@ -44,7 +44,7 @@ static int64_t turns(const dc_problem *problem, dc_dtype accumulator, int64_t te
 
 dc_controls dc_controls_plan(const dc_problem *problem, dc_dtype accumulator, int64_t reps,
                              uint64_t seed) {
-    dc_controls controls = {accumulator, seed, 0,
+    dc_controls controls = {problem, accumulator, seed, 0,
                             turns(problem, accumulator, dc_longest_group(problem))};
     int64_t affordable =
         ELEMENT_BUDGET / (problem->values.count + OUTPUT_COST * problem->groups.count + 1);

@@ -6,6 +6,7 @@
 #include "verifier/operations/problem.h"
 
 typedef struct dc_controls {
+    const dc_problem *problem; /* whose structure they keep */
     dc_dtype accumulator;
     uint64_t seed;
     int64_t count;

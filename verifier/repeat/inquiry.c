@@ -274,11 +274,12 @@ bool dc_run_trial(dc_inquiry *inquiry, const dc_trial *trial, int64_t first, int
             previous = hash;
             dc_judgement judgement;
             dc_inquiry_judge(inquiry, trial, &repetition, &judgement);
-            if (wrong && judgement.wrong)
+            bool is_wrong = judgement.wrong || judgement.checks[DC_CHECK_NAN].violated;
+            if (wrong && is_wrong)
                 *wrong = true;
             dc_inquiry_find_unwritten(inquiry, trial, &repetition);
             /* Now, since a probe's problem is gone by the time that causes are sought. */
-            if (!searched && (judgement.wrong || judgement.checks[DC_CHECK_NAN].violated)) {
+            if (!searched && is_wrong) {
                 searched = true;
                 dc_find_stray_read(inquiry, trial, &repetition);
             }

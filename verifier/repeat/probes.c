@@ -8,10 +8,9 @@ enum { PROBE_REPS = 2 };
 /* bf16, the narrowest type, counts exactly to here. */
 enum { ONES_THAT_ALWAYS_FIT = 256 };
 
-static bool derive(dc_inquiry *inquiry, dc_subject *subject) {
+static bool derive(dc_inquiry *inquiry, const dc_problem *problem, dc_subject *subject) {
     *subject = (dc_subject){0};
-    return dc_inquiry_ok(
-        inquiry, dc_problem_derive(&inquiry->subject->problem, &subject->problem, &inquiry->error));
+    return dc_inquiry_ok(inquiry, dc_problem_derive(problem, &subject->problem, &inquiry->error));
 }
 
 static bool solve(dc_inquiry *inquiry, dc_subject *subject) {
@@ -21,14 +20,14 @@ static bool solve(dc_inquiry *inquiry, dc_subject *subject) {
 
 bool dc_make_control(dc_inquiry *inquiry, const dc_controls *controls, int64_t number,
                      dc_subject *control) {
-    if (!derive(inquiry, control))
+    if (!derive(inquiry, controls->problem, control))
         return false;
     dc_controls_fill(controls, number, &control->problem);
     return solve(inquiry, control);
 }
 
 bool dc_make_constant(dc_inquiry *inquiry, uint64_t bits, dc_subject *probe) {
-    if (!derive(inquiry, probe))
+    if (!derive(inquiry, &inquiry->subject->problem, probe))
         return false;
     dc_problem_fill(&probe->problem, bits);
     return solve(inquiry, probe);
@@ -52,27 +51,37 @@ static void describe_cover(dc_inquiry *inquiry, const dc_controls *controls) {
                                  "a lost update could go unseen");
 }
 
-bool dc_run_controls(dc_inquiry *inquiry) {
-    const dc_case *c = inquiry->c;
-    const dc_problem *problem = &inquiry->subject->problem;
-    dc_controls controls = dc_controls_plan(problem, c->contract.accumulator, c->regimen.reps,
-                                            dc_inquiry_repetition(inquiry, 0, 0).seed);
+static dc_controls plan_controls(const dc_inquiry *inquiry, const dc_problem *problem) {
+    return dc_controls_plan(problem, inquiry->c->contract.accumulator, inquiry->c->regimen.reps,
+                            dc_inquiry_repetition(inquiry, 0, 0).seed);
+}
+
+/* `of` names the probe whose structure they have, or is NULL. */
+static bool run_controls(dc_inquiry *inquiry, const dc_controls *controls, const char *of) {
+    const dc_problem *problem = controls->problem;
     /* Together, the controls of a rounded result meet every schedule that the input met. Other
      * results were already exact under those. */
-    int64_t reps = dc_rounds(problem->dtype, problem->reduce) ? c->regimen.reps : PROBE_REPS;
-    reps = (reps + controls.count - 1) / controls.count;
+    int64_t reps =
+        dc_rounds(problem->dtype, problem->reduce) ? inquiry->c->regimen.reps : PROBE_REPS;
+    reps = (reps + controls->count - 1) / controls->count;
     bool goes_on = true;
     bool wrong = false;
-    for (int64_t number = 0; goes_on && !wrong && number < controls.count; number++) {
-        char label[64];
-        dc_print(label, sizeof label, "control %" PRId64 " of %" PRId64, number + 1,
-                 controls.count);
+    for (int64_t number = 0; goes_on && !wrong && number < controls->count; number++) {
+        char label[112];
+        dc_print(label, sizeof label, "control %" PRId64 " of %" PRId64 "%s%s", number + 1,
+                 controls->count, of ? " for " : "", of ? of : "");
         dc_subject control;
-        goes_on = dc_make_control(inquiry, &controls, number, &control) &&
+        goes_on = dc_make_control(inquiry, controls, number, &control) &&
                   dc_run_trial(inquiry, &(dc_trial){&control, DC_CONTROL, label}, number * reps,
                                reps, &wrong);
         dc_subject_free(&control);
     }
+    return goes_on;
+}
+
+bool dc_run_controls(dc_inquiry *inquiry) {
+    dc_controls controls = plan_controls(inquiry, &inquiry->subject->problem);
+    bool goes_on = run_controls(inquiry, &controls, NULL);
     describe_cover(inquiry, &controls);
     return goes_on;
 }
@@ -89,11 +98,18 @@ static bool run_constant(dc_inquiry *inquiry, uint64_t bits, const char *label, 
 static bool run_variation(dc_inquiry *inquiry, int number) {
     dc_subject probe;
     dc_short_text label;
+    bool wrong = false;
     bool goes_on = dc_inquiry_ok(inquiry, dc_source_make(inquiry->c->source, number, &probe, &label,
                                                          &inquiry->error)) &&
                    solve(inquiry, &probe) &&
                    dc_run_trial(inquiry, &(dc_trial){&probe, DC_VARIATION, label.text},
-                                (int64_t)number * PROBE_REPS, PROBE_REPS, NULL);
+                                (int64_t)number * PROBE_REPS, PROBE_REPS, &wrong);
+    /* It may be shorter than the input, whose controls then say nothing about it. */
+    if (goes_on && wrong && !inquiry->control_clues.wrong &&
+        probe.problem.values.count != inquiry->subject->problem.values.count) {
+        dc_controls controls = plan_controls(inquiry, &probe.problem);
+        goes_on = run_controls(inquiry, &controls, label.text);
+    }
     dc_subject_free(&probe);
     return goes_on;
 }

@@ -17,7 +17,7 @@ dc_status dc_plan_combinations(dc_plan *plan, const dc_items *words, dc_items *c
     for (int i = 0; i < words->count; i++) {
         const char *name = ((dc_word *)words->at[i])->name;
         dc_items crossed = {0};
-        if (dc_settings_get(combinations->at[0], name))
+        if (combinations->count && dc_settings_get(combinations->at[0], name))
             continue;
         for (int j = i; j < words->count; j++) {
             const dc_word *word = words->at[j];

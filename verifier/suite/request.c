@@ -22,29 +22,21 @@ void dc_request_on_progress(dc_request *request, dc_progress progress, void *use
     request->progress_user = user;
 }
 
-static const char **text_option(dc_request *request, const char *option) {
+static dc_status set(dc_request *request, const char *option, const char *value, dc_error *error) {
     const struct {
         const char *name;
         const char **field;
-    } options[] = {{"suite", &request->suite}, {"db", &request->db},
-                   {"label", &request->label}, {"name", &request->name},
-                   {"out", &request->out},     {"program", &request->program},
-                   {"junit", &request->junit}};
-    for (int i = 0; i < DC_COUNT(options); i++)
-        if (strcmp(option, options[i].name) == 0)
-            return options[i].field;
-    return NULL;
-}
-
-static dc_status set(dc_request *request, const char *option, const char *value, dc_error *error) {
-    const char **text = text_option(request, option);
+    } texts[] = {{"suite", &request->suite}, {"db", &request->db},   {"label", &request->label},
+                 {"name", &request->name},   {"out", &request->out}, {"program", &request->program},
+                 {"junit", &request->junit}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
-    if (text) {
-        const char *copy = dc_pool_print(&request->pool, "%s", value);
-        *text = copy ? copy : *text;
-        return copy ? DC_OK : DC_NO_MEMORY(error);
-    }
+    for (int i = 0; i < DC_COUNT(texts); i++)
+        if (strcmp(option, texts[i].name) == 0) {
+            const char *copy = dc_pool_print(&request->pool, "%s", value);
+            *texts[i].field = copy ? copy : *texts[i].field;
+            return copy ? DC_OK : DC_NO_MEMORY(error);
+        }
     if (strcmp(option, "output") == 0)
         return dc_words_add(&request->pool, &request->outputs, NULL, value, NULL, error);
     if (strcmp(option, "seed") == 0) {
@@ -57,15 +49,15 @@ static dc_status set(dc_request *request, const char *option, const char *value,
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool *flag = strcmp(option, "strict") == 0     ? &request->strict
-                 : strcmp(option, "no-xfail") == 0 ? &request->no_xfail
-                                                   : NULL;
-    DC_TRY(flag ? dc_parse_bool(option, value, flag, error) : set(request, option, value, error));
-    if (strcmp(option, "program") == 0 || (flag && !*flag))
+    bool is_switch = strcmp(option, "strict") == 0 || strcmp(option, "no-xfail") == 0;
+    bool *flag = strcmp(option, "strict") == 0 ? &request->strict : &request->no_xfail;
+    DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
+                     : set(request, option, value, error));
+    if (strcmp(option, "program") == 0 || (is_switch && !*flag))
         return DC_OK;
     if (strcmp(option, "suite") != 0)
         dc_text_add(&request->words, " --%s", option);
-    if (!flag)
+    if (!is_switch)
         dc_text_add_word(&request->words, value);
     return request->words.failed ? DC_NO_MEMORY(error) : DC_OK;
 }

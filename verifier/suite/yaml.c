@@ -8,13 +8,37 @@
 /* Also stops a mapping that merges itself. */
 enum { MOST_MERGES = 256 };
 
+/* libyaml says what it expected. The usual causes are characters that look harmless. */
+static const char *likely_cause(FILE *file, size_t line_number) {
+    static const struct {
+        const char *text, *hint;
+    } causes[] = {
+        {"\t", "; indent with spaces, not tabs"},
+        {"\xc2\xa0", "; replace the no-break space here or above"},
+        {"```", "; remove the Markdown fence"},
+        {" *", "; quote a glob that starts with *"},
+        {"[*", "; quote a glob that starts with *"},
+    };
+    char *line = NULL;
+    size_t capacity = 0;
+    const char *hint = "";
+    bool readable = fseek(file, 0, SEEK_SET) == 0;
+    /* A key that went wrong shows only on the line after it. */
+    for (size_t at = 0; readable && at <= line_number && getline(&line, &capacity, file) >= 0; at++)
+        for (int i = 0; at + 1 >= line_number && i < DC_COUNT(causes); i++)
+            hint = strstr(line, causes[i].text) ? causes[i].hint : hint;
+    free(line);
+    return hint;
+}
+
 static dc_status syntax_error(const yaml_parser_t *parser, FILE *file, const char *path,
                               dc_error *error) {
     if (parser->error == YAML_MEMORY_ERROR)
         return DC_NO_MEMORY(error);
     if (ferror(file))
         return DC_BAD(error, "%s: cannot read it: %s", path, strerror(errno));
-    yaml_mark_t mark = parser->problem_mark;
+    bool in_key = parser->context && strstr(parser->context, "simple key");
+    yaml_mark_t mark = in_key ? parser->context_mark : parser->problem_mark;
     if (parser->error == YAML_READER_ERROR) {
         /* The reader knows only the byte's offset. */
         rewind(file);
@@ -28,7 +52,8 @@ static dc_status syntax_error(const yaml_parser_t *parser, FILE *file, const cha
     return DC_BAD(error, "%s:%zu:%zu: %s%s%s%s", path, mark.line + 1, mark.column + 1,
                   parser->problem, parser->context ? " " : "",
                   parser->context ? parser->context : "",
-                  parser->error == YAML_READER_ERROR ? "; a suite is text in UTF-8 or UTF-16" : "");
+                  parser->error == YAML_READER_ERROR ? "; a suite is text in UTF-8 or UTF-16"
+                                                     : likely_cause(file, mark.line));
 }
 
 /* A second document would otherwise be dropped without a word. */

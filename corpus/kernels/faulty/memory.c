@@ -94,7 +94,7 @@ static void sum_in_pieces(const dc_worker *worker, void *shared) {
         const float *values = j->values + j->groups[s];
         int64_t length = j->groups[s + 1] - j->groups[s];
         float *volatile pieces = length ? malloc(sizeof(float) * (size_t)length) : NULL;
-        pieces[0] = 0; /* Bug: an empty segment has no buffer. NOLINT(*NullDereference) */
+        pieces[0] = 0; /* Bug: an empty segment has no buffer. */
         for (int64_t i = 0; i < length; i += 64)
             pieces[i / 64] = sum_of(values, i, smaller(i + 64, length));
         j->out[s] = sum_of(pieces, 0, tiles_in(length, 64));
