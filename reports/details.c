@@ -58,6 +58,16 @@ static void add_witness(const dc_rows *row, const char *lead, dc_text *text) {
                      dc_row_words(row, "exact_value"), measures);
 }
 
+void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text) {
+    char names[128] = "";
+    dc_rows *check = dc_store_query(store, DC_QUERY_CHECKS, dc_row_int(row, "result_id"));
+    while (dc_rows_next(check))
+        if (dc_row_int(check, "required") && dc_row_is(check, "verdict", "skip"))
+            dc_append(names, sizeof names, ", ", "%s", dc_row_words(check, "name"));
+    if (*names)
+        dc_text_add_line(text, "  skipped: %s; --verbose says why", names);
+}
+
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text) {
     dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, dc_row_int(row, "result_id"));
     if (dc_rows_next(worst))

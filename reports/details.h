@@ -18,6 +18,9 @@ void dc_add_input_name(const dc_rows *row, dc_text *text);
  * with its element; the cause; and the command that reruns the case. */
 void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text);
 
+/* Appends a line with the required checks that were skipped, if any. */
+void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text);
+
 /* Appends a line with the element of the largest ulp error, if the case has one. */
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text);
 

@@ -172,8 +172,10 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
         add_every_case(&page);
     } else {
         dc_rows *only = dc_store_query(store, DC_QUERY_CASES, run_id);
-        if (dc_row_int(totals, "cases") == 1 && dc_row_int(totals, "pass") && dc_rows_next(only))
+        if (dc_row_int(totals, "cases") == 1 && dc_row_int(totals, "pass") && dc_rows_next(only)) {
             dc_add_worst(store, only, report);
+            dc_add_unchecked(store, only, report);
+        }
         add_failures(&page,
                      dc_row_int(totals, "fail") + dc_row_int(totals, "error") <= FEW_FAILURES);
     }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_N = 1000, TERMS_PER_GROUP = 8, COPIES = 9, MOST_NAMES = 32 };
+enum { DEFAULT_N = 1000, TERMS_PER_GROUP = 8, COPIES = 9, MOST_NAMES = 48 };
 
 static const struct {
     const char *name;

@@ -43,8 +43,8 @@ extern const dc_layout dc_layouts[];
 /* For a name that is in the list. */
 const dc_layout *dc_layout_named(const char *name);
 
-/* How many places a special term takes in turn. */
-enum { DC_PLACES = 11 };
+/* How many places a special term takes in turn, in an input of this length. */
+int dc_places_in(int64_t n);
 
 struct dc_design {
     const char *op;

@@ -81,9 +81,12 @@ static uint64_t term(const builder *b, int64_t group, int64_t position, int64_t 
     return d->values->term(d, &spot);
 }
 
-/* Keys come back after other runs, and neighbours may differ in their high half alone. */
-static uint64_t key_of(int64_t turn) {
-    return (uint64_t)(turn % 2) << 32 | (uint64_t)(turn / 2 % 5);
+/* Keys come back after other runs. Neighbours may differ in their high half alone, or by 1 beyond
+ * what a double holds. The first is 0 or -1, the usual marks for "no key yet". */
+static uint64_t key_of(const dc_design *d, int64_t turn) {
+    uint64_t key = turn / 10 % 2 ? (UINT64_C(1) << 60) + (uint64_t)(turn % 5)
+                                 : (uint64_t)(turn % 2) << 32 | (uint64_t)(turn / 2 % 5);
+    return key - (uint64_t)(d->n % 2);
 }
 
 static void build_line(builder *b, int64_t line) {
@@ -109,7 +112,7 @@ static void build_line(builder *b, int64_t line) {
         while (b->filled[group] == b->lengths[group])
             group++;
         if (b->keys)
-            dc_put(b->keys, at, key_of(b->turns[group]));
+            dc_put(b->keys, at, key_of(d, b->turns[group]));
         dc_put(b->values, at,
                term(b, group, b->filled[group]++, b->lengths[group], VALUE_STREAM, at));
     }
@@ -117,15 +120,16 @@ static void build_line(builder *b, int64_t line) {
 
 static void vary(builder *b, int probe, dc_generated *generated) {
     dc_design *d = &b->design;
+    int places = dc_places_in(d->n);
     if (d->values->placed && d->at < 0 && d->n > 0)
-        generated->probes = DC_PLACES - 1 + SHORT_PROBES;
-    b->turn = probe % DC_PLACES;
-    if (probe >= DC_PLACES) {
+        generated->probes = places - 1 + SHORT_PROBES;
+    b->turn = probe % places;
+    if (probe >= places) {
         d->n = SHORT_LENGTH;
         if (d->layout)
             d->layout = dc_layout_named("all-equal");
     }
-    if (probe >= DC_PLACES || (probe && !d->layout))
+    if (probe >= places || (probe && !d->layout))
         dc_print(generated->label.text, sizeof generated->label.text,
                  "a probe with n=%" PRId64 ", at=%" PRId64, d->n,
                  dc_special_position(d, b->turn, d->n));

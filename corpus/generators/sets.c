@@ -65,7 +65,25 @@ static const member others[] = {
     {"scatter", "empty-segments:n=200,values=integers,initial=true"},
     {"scatter", "empty-segments:n=200,values=nan,initial=true"},
     {"scatter", "empty-segments:n=200,values=nan,initial=true,include_self=false"},
-    /* Past 2^16, where a 16-bit offset or index wraps. */
+    {"segmented_reduce,scatter", "large:n=100,groups=100,empty=zero"},
+    /* Equal groups, at offsets that no vector width divides. */
+    {NULL, "repeated:n=909"},
+    {NULL, "repeated:n=9009"},
+    {GROUPED, "repeated:n=1173,groups=51"},
+    {GROUPED, "repeated:n=2211,groups=33"},
+    {GROUPED, "repeated:n=4257,groups=33"},
+    {GROUPED, "repeated:n=8517,groups=17"},
+    /* Whole numbers of tiles that are no power of two. */
+    {NULL, "uniform:n=192"},
+    {NULL, "uniform:n=6720"},
+    {NULL, "uniform:n=10000"},
+    {NULL, "uniform:n=11520"},
+    {GROUPED, "sorted:n=576,groups=3"},
+    {GROUPED, "sorted:n=20160,groups=3"},
+    /* Past 2^16, where a 16-bit offset, index or count wraps. */
+    {"reduce,scan", "negative:n=70000"},
+    {"reduce,scan", "nan:n=70000,at=65536"},
+    {GROUPED, "all-equal:n=70000,groups=3,values=positive"},
     {"reduce", "uniform:n=66000"},
     {GROUPED, "tile-edges:n=66000,groups=90"},
     {"segmented_reduce,scatter", "spread:n=2000,groups=66000"},
@@ -87,7 +105,7 @@ static dc_status visit_brief(const char *op, dc_visit visit, void *user, dc_erro
 static dc_status visit_lengths(const char *op, dc_visit visit, void *user, dc_error *error) {
     (void)op;
     for (int64_t tile = 1; tile <= 8192; tile *= 2)
-        for (int64_t n = tile < 8192 ? tile - 1 : tile + 1; n <= tile + 1; n++) {
+        for (int64_t n = tile - 1; n <= tile + 1; n++) {
             char input[64];
             dc_print(input, sizeof input, "uniform:n=%" PRId64, n);
             DC_TRY(visit(user, input, NULL, error));
@@ -115,10 +133,24 @@ static dc_status visit_cross(const char *op, dc_visit visit, void *user, dc_erro
     return DC_OK;
 }
 
+/* Kernels often have another path for long groups, which the special values must reach too. */
+static dc_status visit_long(const char *op, dc_visit visit, void *user, dc_error *error) {
+    static const char *const kinds[] = {"negative", "positive", "wide", "subnormal",
+                                        "nan",      "inf",      "zeros"};
+    for (int i = 0; i < DC_COUNT(kinds); i++) {
+        char input[96];
+        dc_print(input, sizeof input, "%s:n=8300%s", kinds[i],
+                 dc_in_list("reduce,scan", op) ? "" : ",layout=all-equal,groups=3");
+        DC_TRY(visit(user, input, NULL, error));
+    }
+    return DC_OK;
+}
+
 static dc_status visit_standard(const char *op, dc_visit visit, void *user, dc_error *error) {
     DC_TRY(visit_brief(op, visit, user, error));
     DC_TRY(visit_cross(op, visit, user, error));
     DC_TRY(visit_lengths(op, visit, user, error));
+    DC_TRY(visit_long(op, visit, user, error));
     return visit_list(others, op, visit, user, error);
 }
 

@@ -58,6 +58,12 @@ static uint64_t negative(const dc_design *design, const dc_spot *spot) {
 
 static uint64_t wide(const dc_design *design, const dc_spot *spot) {
     int emax = dc_types[design->dtype].emax;
+    /* One factor far from 1 in each group, and still no order leaves the range. */
+    if (design->reduce == DC_PROD) {
+        double far = power_of_two((spot->turn + spot->length) % 2 ? emax - 7 : 8 - emax);
+        return dc_encode(design->dtype, random_sign(spot) * magnitude(design, spot) *
+                                            (spot->position == spot->length / 2 ? far : 1));
+    }
     int reach = emax < 100 ? emax - 6 : emax < 1000 ? 60 : 300;
     int exponent = (int)dc_below(spot->draw.word[2], 2 * reach + 1) - reach;
     return dc_encode(design->dtype, random_sign(spot) * (1 + dc_unit(spot->draw.word[0])) *
@@ -108,6 +114,12 @@ static uint64_t ones(const dc_design *design, const dc_spot *spot) {
     return dc_encode(design->dtype, 1);
 }
 
+/* Neighbours, which a comparison in a narrower type, or with a tolerance, takes for equal. */
+static uint64_t near_ties(const dc_design *design, const dc_spot *spot) {
+    uint64_t base = is_float(design) ? dc_encode(design->dtype, 1) : dc_sign_bit(design->dtype) / 2;
+    return base + spot->draw.word[0] % 61;
+}
+
 static uint64_t integers(const dc_design *design, const dc_spot *spot) {
     return dc_encode(design->dtype, (double)(spot->draw.word[0] % 8));
 }
@@ -143,19 +155,24 @@ static uint64_t overflow(const dc_design *design, const dc_spot *spot) {
 static uint64_t nans(const dc_design *design, const dc_spot *spot) {
     bool clean = design->at < 0 && spot->turn % 17 == 16;
     bool filled = design->at < 0 && spot->turn % 19 == 18;
+    /* A zero or an infinity decides a result early, which must not hide the NaN. */
+    if (!filled && !clean && is_partner(design, spot) && spot->turn % 3)
+        return spot->turn % 3 == 1
+                   ? 0
+                   : dc_infinity(design->dtype) | (spot->turn % 2 ? dc_sign_bit(design->dtype) : 0);
     if (!filled && (clean || !is_special(design, spot)))
         return uniform(design, spot);
     return dc_quiet_nan(design->dtype) | (spot->draw.word[3] & (dc_sign_bit(design->dtype) | 1));
 }
 
-/* By turns: one +inf, one -inf, both, all +inf, all -inf. */
+/* By turns: one +inf, one -inf with a zero, both, all +inf, all -inf. */
 static uint64_t infinities(const dc_design *design, const dc_spot *spot) {
     int64_t form = spot->turn % 5;
     uint64_t infinity = dc_infinity(design->dtype);
     if (form >= 3 || is_special(design, spot))
         return infinity | (form == 1 || form == 4 ? dc_sign_bit(design->dtype) : 0);
-    if (form == 2 && is_partner(design, spot))
-        return infinity | dc_sign_bit(design->dtype);
+    if (form && is_partner(design, spot))
+        return form == 2 ? infinity | dc_sign_bit(design->dtype) : 0;
     return uniform(design, spot);
 }
 
@@ -172,15 +189,27 @@ static uint64_t repeated(const dc_design *design, const dc_spot *spot) {
     return uniform(design, &anywhere);
 }
 
+static const int64_t tile_edges[] = {31,   32,   127,  128,  255,  256,  511,  512,
+                                     1023, 1024, 2047, 2048, 4095, 4096, 8191, 8192};
+enum { END_PLACES = 5, FEWEST_EDGES = 6 };
+
+int dc_places_in(int64_t n) {
+    int edges = FEWEST_EDGES;
+    while (edges < DC_COUNT(tile_edges) && tile_edges[edges] < n)
+        edges++;
+    return END_PLACES + edges;
+}
+
 int64_t dc_special_position(const dc_design *design, int64_t turn, int64_t length) {
-    const int64_t places[DC_PLACES] = {
-        length / 2, 0, length - 1, 1, length - 2 + length, 31, 32, 255, 256, 1023, 1024};
-    return (design->at >= 0 ? design->at : places[turn % DC_PLACES]) % length;
+    const int64_t ends[END_PLACES] = {length / 2, 0, length - 1, 1, length - 2 + length};
+    int64_t place = turn % dc_places_in(design->n);
+    int64_t at = place < END_PLACES ? ends[place] : tile_edges[place - END_PLACES];
+    return (design->at >= 0 ? design->at : at) % length;
 }
 
 const dc_values_kind dc_values_kinds[] = {
     {"uniform", "uniform in (-1, 1); for integers, any bits", DC_FOR_ALL, true, false, uniform},
-    {"wide", "a wide range of exponents", DC_FOR_FLOATS, false, false, wide},
+    {"wide", "a wide range of exponents", DC_FOR_FLOATS, true, false, wide},
     {"cancelling", "pairs that cancel, at a chosen condition number", DC_FOR_FLOATS, false, false,
      cancelling},
     {"huge-pair", "one +huge and one -huge among small values, moved over the positions",
@@ -190,12 +219,14 @@ const dc_values_kind dc_values_kinds[] = {
     {"positive", "all positive", DC_FOR_ALL, true, false, positive},
     {"ones", "all ones", DC_FOR_ALL, true, false, ones},
     {"integers", "whole numbers from 0 to 7, with many ties", DC_FOR_ALL, false, false, integers},
+    {"near-ties", "values that differ in their last bits alone", DC_FOR_ALL, false, false,
+     near_ties},
     {"subnormal", "subnormals, and normals that cancel to them", DC_FOR_FLOATS, false, false,
      subnormal},
     {"large", "near overflow, but short of it; for integers, the type's ends", DC_FOR_ALL, false,
      false, large},
-    {"overflow", "built to overflow: skips `accuracy` and `nan`", DC_FOR_FLOATS, true, false,
-     overflow},
+    {"overflow", "built to overflow, so that any infinity or NaN is accepted", DC_FOR_FLOATS, true,
+     false, overflow},
     {"nan", "a NaN first, last, in the middle and at tile edges", DC_FOR_FLOATS, true, true, nans},
     {"inf", "infinities of either sign, likewise", DC_FOR_FLOATS, true, true, infinities},
     {"zeros", "zeros of either sign, likewise", DC_FOR_FLOATS, true, true, zeros},

@@ -40,7 +40,7 @@ static int distance(const char *a, const char *b) {
 void dc_nearest_offer(dc_nearest *nearest, const char *name) {
     int edits = distance(nearest->word, name);
     int longer = (int)(strlen(name) > strlen(nearest->word) ? strlen(name) : strlen(nearest->word));
-    if (3 * edits <= 2 * longer - 2 && (!nearest->best || edits < nearest->distance)) {
+    if (2 * edits <= longer && (!nearest->best || edits < nearest->distance)) {
         nearest->best = name;
         nearest->distance = edits;
     }

@@ -28,7 +28,7 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
             return false;
         /* Within a wide bound anything fits, so some value must be out of place where it lies. A
          * zero there may as well be left from clearing the output. */
-        displaced |= !dc_is_zero(out->dtype, dc_get(out, packed)) &&
+        displaced |= !there.undecided && !dc_is_zero(out->dtype, dc_get(out, packed)) &&
                      dc_rule(subject, contract, packed, dc_get(out, packed)).wrong;
         packed++;
     }
@@ -38,7 +38,7 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
 static bool is_borrowed(const suspect *s, const dc_array *out) {
     const dc_problem *problem = s->problem;
     int64_t next = problem->groups.begin[s->group];
-    if (s->exact->terms || dc_is_zero(out->dtype, s->bits))
+    if (s->exact->terms || dc_is_zero(out->dtype, s->bits) || dc_is_nan(out->dtype, s->bits))
         return false;
     if (!problem->groups.order && next < problem->values.count &&
         s->bits == dc_get(&problem->values, next))
@@ -72,11 +72,18 @@ static void look_for_start(dc_clues *clues, const suspect *s) {
     }
 }
 
-static bool is_a_term(const suspect *s) {
-    for (int64_t term = 0; term < s->exact->terms; term++)
-        if (dc_group_term(s->problem, s->group, term) == s->bits)
-            return true;
-    return s->bits == dc_identity(s->problem->dtype, s->problem->reduce);
+/* Whether an extreme is that of nearly all the terms. Any term is the extreme of some. */
+static bool lacks_few_terms(const suspect *s) {
+    dc_dtype dtype = s->problem->dtype;
+    bool is_a_term = s->bits == dc_identity(dtype, s->problem->reduce);
+    int64_t better = 0;
+    for (int64_t i = 0; i < s->exact->terms; i++) {
+        uint64_t term = dc_group_term(s->problem, s->group, i);
+        is_a_term |= term == s->bits;
+        better += term != s->bits && (dc_order_key(dtype, term) > dc_order_key(dtype, s->bits)) ==
+                                         (s->problem->reduce == DC_MAX);
+    }
+    return is_a_term && better <= 1 + s->exact->terms / 16;
 }
 
 /* A control's terms are small positive integers, or +-1 and 2 in a product. Returns -1 if the
@@ -125,7 +132,7 @@ static int balance(const suspect *s) {
         return 0;
     /* Counting a term twice does not change these. */
     if (dc_is_extreme(reduce))
-        return -(!dc_is_nan(s->problem->dtype, s->bits) && !beats(s) && is_a_term(s));
+        return -(!dc_is_nan(s->problem->dtype, s->bits) && !beats(s) && lacks_few_terms(s));
     if (reduce == DC_OR || reduce == DC_AND)
         return -((reduce == DC_OR ? s->bits & ~s->exact->bits : s->exact->bits & ~s->bits) == 0);
     if (s->contract->of_control)
@@ -179,6 +186,16 @@ static void look_for_narrow(dc_clues *clues, const suspect *s, dc_dtype narrow) 
         clues->unusual |= DC_BIT(narrow);
 }
 
+/* An accumulator reproduces an output only if it gives the right elements' bits too. */
+static void look_at_right(dc_clues *clues, const suspect *s) {
+    dc_dtype dtype = s->problem->dtype;
+    if (!dc_rounds(dtype, s->problem->reduce) || !s->exact->terms)
+        return;
+    for (dc_dtype narrow = DC_F16; narrow <= DC_F32; narrow++)
+        if (!dc_same_value(dtype, s->bits, left_to_right(s, narrow)))
+            clues->not_reproduced |= DC_BIT(narrow);
+}
+
 void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contract *contract,
                      const dc_array *out) {
     if (clues->outputs == OUTPUTS_LOOKED_AT)
@@ -190,12 +207,18 @@ void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contra
         suspect s = {subject, &subject->problem,  contract, &subject->exact[group],
                      group,   dc_get(out, group), {0}};
         s.ruling = dc_rule(subject, contract, group, s.bits);
-        if (!s.ruling.wrong)
+        if (!s.ruling.wrong) {
+            if (group < ELEMENTS_LOOKED_AT)
+                look_at_right(clues, &s);
             continue;
+        }
         looked_at++;
         int updates = balance(&s);
         clues->wrong++;
         clues->numbers += dc_is_finite(out->dtype, s.bits) && !dc_is_zero(out->dtype, s.bits);
+        clues->truncated += dc_rounds(out->dtype, subject->problem.reduce) &&
+                            s.ruling.error * s.exact->value < 0 &&
+                            fabsl(s.ruling.error) < 2 * s.ruling.bound && s.ruling.ulp < 1.1;
         clues->flushed += s.ruling.flushed;
         clues->lost += updates < 0;
         clues->doubled += updates > 0;

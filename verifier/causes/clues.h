@@ -11,7 +11,8 @@ typedef struct dc_clues {
 
     /* Wrong elements, and how many of them fit each explanation. */
     int64_t wrong;
-    int64_t numbers; /* finite, and not zero */
+    int64_t numbers;   /* finite, and not zero */
+    int64_t truncated; /* within an ulp, on the side of zero */
     int64_t flushed;
     int64_t lost;
     int64_t doubled;

@@ -29,12 +29,26 @@ static dc_diagnosis blame_identity(dc_inquiry *inquiry) {
             : !constant || !(clues->start_recurs || is_a_usual_start(problem->dtype, start)))
         return nothing;
     bool zero_for_empty = constant && dc_is_zero(problem->dtype, start) &&
+                          !problem->groups.zero_when_empty &&
                           dc_operation_has_param(problem->op, "empty");
     return dc_diagnosed(
         DC_CAUSE_WRONG_IDENTITY, "the results are as if groups started from %s, not %s%s",
         dc_value_text(problem->dtype, start).text,
         dc_value_text(problem->dtype, dc_identity(problem->dtype, problem->reduce)).text,
         zero_for_empty ? "; if only empty groups are meant to be 0, pass --param empty=zero" : "");
+}
+
+/* A few wrong results can be values of a narrower type by luck. All the results of an input that
+ * rounds cannot. */
+static bool results_are_all_of(const dc_inquiry *inquiry, dc_dtype narrow) {
+    const dc_array *out = &inquiry->reference.items[0];
+    bool all = inquiry->result->order_matters;
+    for (int64_t i = 0; all && i < out->count && i < inquiry->subject->problem.groups.count; i++) {
+        long double value = dc_decode(out->dtype, dc_get(out, i));
+        all = inquiry->subject->exact[i].terms < 2 || !dc_is_finite(out->dtype, dc_get(out, i)) ||
+              dc_decode(narrow, dc_encode(narrow, (double)value)) == value;
+    }
+    return all;
 }
 
 static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
@@ -48,7 +62,17 @@ static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
     if (narrow != inquiry->subject->problem.dtype && !clues->numbers && !controls->numbers)
         return NULL;
     bool reproduced = !((clues->not_reproduced | controls->not_reproduced) & type);
+    /* Results that several types give alike, such as small integers, name none of them. */
+    uint32_t alike = ~(clues->not_reproduced | controls->not_reproduced | clues->impossible |
+                       controls->impossible) &
+                     (DC_BIT(DC_F16) | DC_BIT(DC_BF16) | DC_BIT(DC_F32));
+    if (reproduced && alike != type)
+        return NULL;
     bool usual = !((clues->unusual | controls->unusual) & type);
+    if (!reproduced &&
+        (FITS_ALL(inquiry, truncated) ||
+         (narrow != inquiry->subject->problem.dtype && !results_are_all_of(inquiry, narrow))))
+        return NULL;
     /* Without controls, errors of the usual size could be lost terms, or one odd element. */
     if (!rerunnable)
         usual &= FITS_ALL(inquiry, below_half_a_term) &&
@@ -78,6 +102,10 @@ static dc_diagnosis blame_accumulator(dc_inquiry *inquiry) {
 static dc_diagnosis blame_updates(const dc_inquiry *inquiry) {
     bool by_control = inquiry->control_clues.wrong;
     const dc_clues *clues = by_control ? &inquiry->control_clues : &inquiry->clues;
+    /* A wrong extreme or bit mask looks like lost terms whatever its cause. */
+    dc_reduce reduce = inquiry->subject->problem.reduce;
+    if (!by_control && inquiry->controls_ran && (dc_is_extreme(reduce) || dc_is_bitwise(reduce)))
+        return nothing;
     if (clues->lost == clues->wrong)
         return dc_diagnosed(DC_CAUSE_LOST_UPDATE, "%s",
                             by_control ? "in a control, where no order rounds, every wrong "
@@ -116,6 +144,11 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
     if (FITS_ALL(inquiry, borrowed))
         return dc_diagnosed(DC_CAUSE_EMPTY_SEGMENT, "each empty group holds a neighbour's value");
 
+    /* Rounding errors point either way, so eight on one side are no accident. */
+    if (FITS_ALL(inquiry, truncated) && clues->wrong >= 8)
+        return dc_diagnosed(DC_CAUSE_ROUNDING, "the wrong results are within an ulp and nearer to "
+                                               "zero, as when the output is truncated");
+
     dc_diagnosis diagnosis = blame_identity(inquiry);
     if (!diagnosis.cause)
         diagnosis = blame_accumulator(inquiry);
@@ -141,6 +174,8 @@ static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
     if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere))
         return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
                                               "bits");
+    if (difference->elements && strcmp(difference->widest.output, "out") != 0)
+        return dc_diagnosed(DC_CAUSE_REORDERING, "only `arg` varies, between positions that tie");
     if (difference->in_nan)
         return dc_diagnosed(DC_CAUSE_NAN_POLICY, "groups with a NaN vary");
     if (difference->in_sign_of_zero == difference->elements)

@@ -159,6 +159,9 @@ static bool flushing_explains(const hearing *h, long double beyond) {
     bool gave_zero = dc_is_zero(h->dtype, h->bits);
     if (h->reduce == DC_PROD)
         return gave_zero && (exact->subnormal_terms || beyond < normal);
+    /* Where all terms have one sign, flushing can only bring the result nearer to zero. */
+    if ((exact->down == 0 && h->ruling.error > 0) || (exact->up == 0 && h->ruling.error < 0))
+        return false;
     /* Each step can lose two subnormals of the accumulator. The data type's own can be far
      * larger, so they count only where a term, or the result, really is one. */
     long double lost = 2 * n * dc_power_of_two(dc_types[h->contract->accumulator].emin) +
@@ -223,9 +226,12 @@ static void rule_rounded(hearing *h) {
         leave_open(h, ACCURACY, "the oracle could not decide the rounding");
         return;
     }
+    /* A legal form, such as a running mean, may overflow here where no order of adding does. */
+    bound.out_of_range |= subject->overflows && !finite;
     /* Overflow never wears off, so a finite sum had none and must keep its bound. An underflow in
-     * a product leaves no such trace. */
-    if (!bound.out_of_range || (finite && h->reduce != DC_PROD)) {
+     * a product leaves no such trace, unless a factor is 0. */
+    if (!bound.out_of_range ||
+        (finite && (h->reduce != DC_PROD || (h->exact->flags & DC_IS_ZERO)))) {
         if (finite)
             rule_finite(h, &bound);
         else

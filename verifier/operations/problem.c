@@ -20,6 +20,10 @@ static dc_status check_arrays(dc_problem *problem, dc_error *error) {
             continue;
         if (strcmp(schema->name, "keys") == 0)
             problem->key_dtype = array->dtype;
+        for (int64_t i = 0; schema->integers && array->dtype == DC_U64 && i < array->count; i++)
+            if (strcmp(schema->name, "keys") != 0 && dc_get(array, i) > INT64_MAX)
+                return DC_BAD(error, "%s[%" PRId64 "] is %" PRIu64 ", out of range", array->name, i,
+                              dc_get(array, i));
         if (schema->integers)
             DC_TRY(dc_arrays_widen(&problem->inputs, array, error));
         else if (array->dtype != problem->dtype)

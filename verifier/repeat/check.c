@@ -79,6 +79,11 @@ static void rerun(dc_inquiry *inquiry) {
 }
 
 static void judge_recorded(dc_inquiry *inquiry) {
+    const dc_arrays *outputs = &inquiry->subject->problem.outputs;
+    for (int i = inquiry->reference.count; i < outputs->count; i++)
+        dc_inquiry_note(inquiry,
+                        "`%s` was not checked: it needs an .npz with a member of that name",
+                        outputs->items[i].name);
     dc_check_invariance(inquiry);
     if (inquiry->blind)
         dc_inquiry_note(inquiry,

@@ -6,8 +6,9 @@
  * of the output costs the oracle about as much as OUTPUT_COST terms. */
 enum { ELEMENT_BUDGET = 1 << 21, OUTPUT_COST = 8, FEWEST_SPARSE = 4 };
 
-/* 2^12 is a value of every type. */
-enum { TWOS_IN_A_PRODUCT = 12 };
+/* 2^12 is a value of every type. The other factors are -1 in the first control, and +-1 at random
+ * in the others, each of which has an even chance to show any set of lost terms. */
+enum { TWOS_IN_A_PRODUCT = 12, SIGN_CONTROLS = 16 };
 
 /* The largest total of small integers that a group of `terms` can be judged on. */
 static int64_t capacity(const dc_problem *problem, dc_dtype accumulator, int64_t terms) {
@@ -42,33 +43,46 @@ static int64_t turns(const dc_problem *problem, dc_dtype accumulator, int64_t te
     }
 }
 
+/* The places where kernels drop terms: the last two, those on either side of each power of two,
+ * and the first of the last tile of each such size. Returns -1 after the last of them. */
+static int64_t edge(int64_t number, int64_t terms) {
+    if (number < 2)
+        return terms > number ? terms - 1 - number : -1;
+    int64_t power = (number - 2) / 3;
+    int64_t tile = INT64_C(1) << (power == 0 ? 0 : power < 60 ? power + 1 : 61);
+    const int64_t places[] = {tile - 1, tile, (terms - 1) / tile * tile};
+    return tile < terms ? places[(number - 2) % 3] : -1;
+}
+
 dc_controls dc_controls_plan(const dc_problem *problem, dc_dtype accumulator, int64_t reps,
                              uint64_t seed) {
-    dc_controls controls = {problem, accumulator, seed, 0,
-                            turns(problem, accumulator, dc_longest_group(problem))};
+    int64_t longest = dc_longest_group(problem);
+    dc_controls controls = {problem, accumulator, seed, 0, turns(problem, accumulator, longest)};
     int64_t affordable =
         ELEMENT_BUDGET / (problem->values.count + OUTPUT_COST * problem->groups.count + 1);
-    if (!dc_rounds(problem->dtype, problem->reduce) && affordable > reps)
-        affordable = reps;
+    if (!dc_rounds(problem->dtype, problem->reduce)) {
+        /* Full cover takes a control for each term. Every edge gets one, and --reps buys more. */
+        int64_t edges = 0;
+        while (edge(edges, longest) >= 0)
+            edges++;
+        affordable = 2 * affordable < edges ? 2 * affordable : edges;
+        affordable = affordable > reps ? affordable : reps;
+    }
     affordable = affordable > FEWEST_SPARSE ? affordable : FEWEST_SPARSE;
     controls.count = controls.needed < affordable ? controls.needed : affordable;
-    /* Two lost signs cancel, so a product gets a second control with other signs. */
-    if (problem->reduce == DC_PROD)
-        controls.count = 2;
+    if (problem->reduce == DC_PROD && dc_types[problem->dtype].is_float)
+        controls.count = longest > TWOS_IN_A_PRODUCT ? SIGN_CONTROLS : 2;
     return controls;
 }
 
 /* The turn that control `number` gives, out of `total`. Short of full cover, the first controls
- * take the group's last and first terms, then tile edges, then terms at random. */
+ * take the edges, and the rest terms at random. */
 static int64_t whose_turn(const dc_controls *controls, int64_t number, int64_t total, int64_t terms,
                           int64_t group) {
-    static const int64_t edges[] = {0, 32, 256, 31, 255, 1024, 1023};
     if (controls->count >= total)
         return number % total;
-    if (number == 0)
-        return (terms - 1) % total;
-    if (number <= DC_COUNT(edges) && edges[number - 1] < terms)
-        return edges[number - 1] % total;
+    if (edge(number, terms) >= 0)
+        return edge(number, terms) % total;
     return dc_below(dc_random(controls->seed, (uint64_t)number, (uint64_t)group).word[1], total);
 }
 

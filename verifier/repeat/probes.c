@@ -45,10 +45,12 @@ static void describe_cover(dc_inquiry *inquiry, const dc_controls *controls) {
     double percent = 100.0 * (double)controls->count / (double)controls->needed;
     dc_append(finding->detail, sizeof finding->detail, ", ",
               "covering up to %.3g%% of the terms of the longest group", percent);
-    /* A result that is not rounded is checked exactly on the input itself. */
-    if (dc_rounds(problem->dtype, problem->reduce))
-        dc_inquiry_note(inquiry, "the controls do not cover every term of the longest group, so "
-                                 "a lost update could go unseen");
+    dc_inquiry_note(inquiry,
+                    "the controls do not cover every term of the longest group, so a lost update "
+                    "could go unseen%s",
+                    dc_rounds(problem->dtype, problem->reduce)
+                        ? ""
+                        : "; they take the ends and tile edges, and more with more --reps");
 }
 
 static dc_controls plan_controls(const dc_inquiry *inquiry, const dc_problem *problem) {
