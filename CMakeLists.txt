@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(detcheck VERSION 0.1.0 LANGUAGES C ASM
         DESCRIPTION "A correctness and determinism verifier for parallel numerical kernels")
 
+option(DETCHECK_CUDA "Build the simulated GPU, if the CUDA toolkit is there" ON)
 option(DETCHECK_TESTS "Build the tests, which need cmocka" OFF)
 option(DETCHECK_WERROR "Treat the compiler's warnings as errors" OFF)
 option(DETCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -1,9 +1,14 @@
+add_library(sim_models OBJECT sim/models.c)
+if(DETCHECK_HAS_CUDA)
+  add_subdirectory(sim)
+endif()
+
 add_library(libdetcheck SHARED
   api/caller.c api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
-  api/registry.c api/run.c api/verify.c
+  api/registry.c api/run.c api/simulate.c api/verify.c
   files/npy.c files/npy_header.c files/read.c files/recorded.c files/replace.c files/write.c
   runner/arena.c runner/catalogue.c runner/executor.c runner/process.c)
-target_link_libraries(libdetcheck PRIVATE corpus oracles reports verifier PkgConfig::ZIP
+target_link_libraries(libdetcheck PRIVATE sim_models corpus oracles reports verifier PkgConfig::ZIP
                       ${CMAKE_DL_LIBS})
 set_target_properties(libdetcheck PROPERTIES
                       OUTPUT_NAME detcheck VERSION ${PROJECT_VERSION} SOVERSION 0

@@ -12,3 +12,14 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 # These two are used as headers alone.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# The simulated GPU needs the toolkit's headers, and the names in its runtime.
+if(DETCHECK_CUDA)
+  find_package(CUDAToolkit 13 QUIET)
+endif()
+if(DETCHECK_CUDA AND CUDAToolkit_FOUND)
+  set(DETCHECK_HAS_CUDA ON)
+  pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+else()
+  message(STATUS "Building without the simulated GPU, which needs the CUDA 13 toolkit")
+endif()

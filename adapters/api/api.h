@@ -25,6 +25,9 @@ dc_status dc_leave(const dc_caller *caller, dc_status status);
 /* Adds dc_facts about this build and this machine. */
 dc_status dc_environment(dc_pool *pool, dc_items *facts, dc_error *error);
 
+/* Fails, with the reason, if the simulated GPU cannot be loaded. */
+dc_status dc_find_simulator(dc_error *error);
+
 /* Writes `text` to the stream, and frees it. */
 dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error);
 

@@ -71,7 +71,9 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
     bool after_output = false;
     opterr = 0;
     for (int at = optind, code;
-         !call->help && (code = getopt_long(argc, argv, "-:h", options, NULL)) != -1; at = optind) {
+         !call->help && (code = getopt_long(argc, argv, call->command == SIM ? "+:h" : "-:h",
+                                            options, NULL)) != -1;
+         at = optind) {
         const flag *f = code >= FIRST_FLAG ? &flags[code - FIRST_FLAG] : NULL;
         if (code == 'h')
             call->help = true;
@@ -88,7 +90,8 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
             DC_TRY(take_flag(call, f, optarg, error));
         after_output = f ? strcmp(f->name, "output") == 0 : after_output;
     }
-    if (!call->help && optind < argc)
+    call->program = argv + optind;
+    if (!call->help && optind < argc && call->command != SIM)
         return DC_BAD(error, "unexpected argument '%s' after --; a kernel comes from --plugin",
                       argv[optind]);
     return DC_OK;

@@ -26,6 +26,14 @@ const command commands[COMMANDS] = {
          "An .npz gets all of the operation's outputs, and any other file `out` alone, as .npy.",
          "  detcheck exact segmented_reduce --array values=v.npy --array offsets=o.npy --out "
          "sums.npy\n"},
+    [SIM] = {"sim", "[OPTION...] -- PROGRAM [ARGUMENT...]",
+             "run a CUDA program on the simulated GPU",
+             "Build the program with `nvcc -cudart shared`, and with -lineinfo for source lines. "
+             "Its output\n"
+             "and exit status pass through, but a finding gives 1, and what the simulator lacks "
+             "gives 3.",
+             "  nvcc -O2 -arch=sm_90 -cudart shared -lineinfo sum.cu -o sum\n"
+             "  detcheck sim --seed 7 -- ./sum\n"},
     [LIST] = {"list", "kernels|ops|inputs|suites|runs [OPTION...]", "show what exists",
               "--kernel, --op and --plugin apply to kernels, and --db to runs.",
               "  detcheck list kernels --op scatter\n"},
@@ -37,6 +45,7 @@ enum {
     R = DC_BIT(RUN),
     V = DC_BIT(VERIFY),
     E = DC_BIT(EXACT),
+    S = DC_BIT(SIM),
     L = DC_BIT(LIST),
     D = DC_BIT(DOCTOR)
 };
@@ -56,10 +65,14 @@ const flag flags[] = {
     {"out", "FILE", E, "the file to write"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
     {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
-    {"seed", "S", R | V, "the master seed, decimal or hex (0x2a)"},
+    {"seed", "S", R | V | S, "the master seed, decimal or hex (0x2a)"},
     {"workers", "N[,...]", R, "thread counts (1,3,8)"},
     {"schedule", "KIND", R, "seeded, free or both (both)"},
     {"timeout", "T", R, "the limit for one repetition (30s)"},
+    {"gpu", "MODEL", S, "h100, a100 or t4 (h100)"},
+    {"timeout", "T", S, "the limit for the program (none)"},
+    {"allow-never-written", NULL, S,
+     "let values from never-written memory reach outputs and addresses"},
     {"require", "C[,...]", R | V,
      "add checks to the contract: exact accuracy repeatable agreement\n"
      "nan subnormals memory invariant zeros"},
@@ -75,7 +88,7 @@ const flag flags[] = {
     {"junit", "FILE", R | V, "also write a JUnit file"},
     {"json", NULL, R | V | L | D, "print one JSON document"},
     {"verbose", NULL, R | V, "show every check of every case"},
-    {"help", NULL, R | V | E | L | D, "show this help"},
+    {"help", NULL, R | V | E | S | L | D, "show this help"},
     {0},
 };
 

@@ -15,15 +15,14 @@ static bool wants_colour(void) {
 }
 
 /* Sets `*verdict`, the exit status if nothing else fails. */
-static dc_status judge(const invocation *call, dc_format format, dc_status *verdict,
-                       dc_error *error) {
+static dc_status judge(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_outcome *outcome;
     show_progress_of(call->request);
     DC_TRY((call->command == RUN ? dc_run : dc_verify)(call->request, &outcome, error));
     uint32_t style =
         (wants_colour() ? DC_STYLE_COLOUR : 0U) | (call->verbose ? DC_STYLE_VERBOSE : 0U);
     dc_status status = dc_report(outcome, format, style, stdout, error);
-    *verdict = dc_outcome_status(outcome);
+    *verdict = (int)dc_outcome_status(outcome);
     dc_outcome_free(outcome);
     return status;
 }
@@ -40,8 +39,7 @@ static dc_status find_command(const char *word, command_id *id, dc_error *error)
     return DC_OK;
 }
 
-static dc_status obey(invocation *call, int argc, char **argv, dc_status *verdict,
-                      dc_error *error) {
+static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_error *error) {
     call->help = dc_in_list("help,--help,-h", argv[1]);
     if (call->help && argc == 2) {
         print_usage(stdout);
@@ -63,6 +61,8 @@ static dc_status obey(invocation *call, int argc, char **argv, dc_status *verdic
     switch (call->command) {
     case EXACT:
         return dc_write_exact(call->request, error);
+    case SIM:
+        return dc_simulate(call->request, call->program, stderr, verdict, error);
     case LIST:
         return call->operand
                    ? dc_list(call->request, call->operand, format, stdout, error)
@@ -80,7 +80,7 @@ int main(int argc, char **argv) {
         return DC_BAD_INPUT;
     }
     dc_error error;
-    dc_status verdict = DC_OK;
+    int verdict = DC_OK;
     invocation call = {.request = dc_request_new()};
     dc_status status =
         call.request ? obey(&call, argc, argv, &verdict, &error) : DC_NO_MEMORY(&error);
@@ -91,5 +91,5 @@ int main(int argc, char **argv) {
         fputs(line.failed ? "detcheck: out of memory\n" : dc_text_get(&line), stderr);
         dc_text_free(&line);
     }
-    return (int)(verdict == DC_BROKEN || status == DC_OK ? verdict : status);
+    return verdict == DC_BROKEN || status == DC_OK ? verdict : (int)status;
 }

@@ -41,6 +41,10 @@ dc_status dc_index_intern(dc_index *index, dc_hash key, int64_t value, int64_t *
     return DC_OK;
 }
 
+int64_t dc_index_find(const dc_index *index, dc_hash key) {
+    return index->capacity ? find(index, key)->value_plus_one - 1 : -1;
+}
+
 void dc_index_free(dc_index *index) {
     free(index->slots);
     *index = (dc_index){0};

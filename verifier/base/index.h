@@ -13,6 +13,9 @@ typedef struct dc_index {
 /* Sets `*held` to the number that `key` has. A new key is given `value` first. */
 dc_status dc_index_intern(dc_index *index, dc_hash key, int64_t value, int64_t *held,
                           dc_error *error);
+
+/* -1 if the key is not there. */
+int64_t dc_index_find(const dc_index *index, dc_hash key);
 void dc_index_free(dc_index *index);
 
 #endif

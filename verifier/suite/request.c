@@ -28,7 +28,7 @@ static dc_status set(dc_request *request, const char *option, const char *value,
         const char **field;
     } texts[] = {{"suite", &request->suite}, {"db", &request->db},   {"label", &request->label},
                  {"name", &request->name},   {"out", &request->out}, {"program", &request->program},
-                 {"junit", &request->junit}};
+                 {"junit", &request->junit}, {"gpu", &request->gpu}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -49,8 +49,11 @@ static dc_status set(dc_request *request, const char *option, const char *value,
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool is_switch = strcmp(option, "strict") == 0 || strcmp(option, "no-xfail") == 0;
-    bool *flag = strcmp(option, "strict") == 0 ? &request->strict : &request->no_xfail;
+    bool *flag = strcmp(option, "strict") == 0                ? &request->strict
+                 : strcmp(option, "no-xfail") == 0            ? &request->no_xfail
+                 : strcmp(option, "allow-never-written") == 0 ? &request->allow_never_written
+                                                              : NULL;
+    bool is_switch = flag != NULL;
     DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
                      : set(request, option, value, error));
     if (strcmp(option, "program") == 0 || (is_switch && !*flag))

@@ -9,11 +9,12 @@ struct dc_request {
     dc_selection flags;
     dc_items outputs; /* dc_words: the recorded outputs */
     /* NULL where not given, but for `db` and `program`. */
-    const char *suite, *db, *label, *name, *out, *junit, *program;
+    const char *suite, *db, *label, *name, *out, *junit, *program, *gpu;
     bool has_seed;
     uint64_t seed;
     bool strict;
     bool no_xfail;
+    bool allow_never_written;
     dc_text words; /* the options again, as a command line */
     dc_progress progress;
     void *progress_user;

@@ -74,6 +74,14 @@ DC_API dc_status dc_report(const dc_outcome *outcome, dc_format format, uint32_t
 DC_API dc_status dc_list(const dc_request *request, const char *what, dc_format format,
                          FILE *stream, dc_error *error);
 
+/* Runs `command`, a list that ends in NULL, on the simulated GPU, with the request's "seed", "gpu",
+ * "timeout" and "allow-never-written". The program shares the caller's standard streams, and the
+ * simulator reports on its standard error. Notes on how it ended go to `stream`, which may be NULL.
+ * `*exit_status` is 1 after a finding, 3 if the simulator could not go on, and else the program's.
+ */
+DC_API dc_status dc_simulate(const dc_request *request, char *const *command, FILE *stream,
+                             int *exit_status, dc_error *error);
+
 /* Tries out this installation and says what it can check, as text or JSON. Returns DC_UNABLE if
  * a part does not work. */
 DC_API dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error);

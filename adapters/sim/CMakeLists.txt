@@ -1,0 +1,66 @@
+# The simulated GPU: lib/detcheck/sim/, which `detcheck sim` puts before a program's own libraries.
+
+set(runtime libcudart.so.${CUDAToolkit_VERSION_MAJOR})
+
+# The names of the toolkit's functions and errors.
+execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${CUDA_cudart_LIBRARY}
+                OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "_*cuda[A-Z][A-Za-z0-9_]*" symbols "${symbols}")
+set(functions "")
+set(aliases "")
+foreach(name IN LISTS symbols)
+  if(name MATCHES "(.*)_pt(sz|ds)$")
+    string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
+  else()
+    string(APPEND functions "SIM_FUNCTION(${name})\n")
+  endif()
+endforeach()
+find_file(CUDA_DRIVER_TYPES driver_types.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+file(READ ${CUDA_DRIVER_TYPES} header)
+string(REGEX MATCHALL "\n +cuda(Success|Error[A-Za-z0-9]+) *= *[0-9]" errors "${header}")
+list(TRANSFORM errors REPLACE "\n +([A-Za-z0-9]+).*" "SIM_ERROR(\\1)\n")
+string(CONCAT errors ${errors})
+file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")
+file(CONFIGURE OUTPUT error_names.inc CONTENT "${errors}")
+file(CONFIGURE OUTPUT aliases.ld CONTENT "${aliases}")
+file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*; local: *; };\n")
+
+# The loops over a warp, once for each instruction set.
+add_library(sim_loops_plain OBJECT alu/loops.c)
+set(loops sim_loops_plain)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(sim_loops_avx2 OBJECT alu/loops.c)
+  target_compile_options(sim_loops_avx2 PRIVATE -mavx2 -mfma)
+  list(APPEND loops sim_loops_avx2)
+endif()
+foreach(name IN LISTS loops)
+  target_compile_definitions(${name} PRIVATE LOOPS=${name})
+  target_compile_options(${name} PRIVATE -fopenmp-simd -fno-trapping-math)
+endforeach()
+
+add_library(sim SHARED
+  stop.c
+  alu/alu.c alu/bitwise.c alu/compare.c alu/convert.c alu/float.c alu/formats.c alu/integer.c
+  machine/access.c machine/async.c machine/atomic.c machine/barrier.c machine/blocks.c
+  machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/describe.c
+  machine/findings.c machine/mbarrier.c machine/memory.c machine/paths.c machine/progress.c
+  machine/scheduler.c machine/special.c machine/transfer.c
+  ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/lexer.c ptx/module.c ptx/opcodes.c
+  ptx/operands.c ptx/types.c
+  runtime/allocation.c runtime/copies.c runtime/device.c runtime/graphs.c runtime/kernels.c
+  runtime/lacking.c runtime/launch.c runtime/queue.c runtime/registry.c runtime/session.c
+  runtime/streams.c runtime/watchdog.c)
+target_include_directories(sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(sim PRIVATE ${loops} sim_models schedule PkgConfig::ZSTD PkgConfig::LZ4
+                      ${CMAKE_DL_LIBS} m ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
+target_link_options(sim PRIVATE LINKER:--as-needed,-Bsymbolic,-soname,${runtime}
+                    LINKER:--version-script,${CMAKE_CURRENT_BINARY_DIR}/versions.map)
+set_target_properties(sim PROPERTIES OUTPUT_NAME detcheck_sim NO_SONAME ON)
+
+add_library(sim_driver MODULE driver.c stop.c)
+target_compile_definitions(sim_driver PRIVATE SIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+set_target_properties(sim_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+
+set_target_properties(sim sim_driver PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck/sim)
+install(TARGETS sim sim_driver DESTINATION ${DETCHECK_HOME}/sim)

@@ -1,0 +1,65 @@
+/* Choosing among the forms of the arithmetic. */
+#include "adapters/sim/alu/formats.h"
+
+sim_loops sim_loop;
+
+__attribute__((constructor)) static void choose_loops(void) {
+    sim_loop = sim_loops_plain;
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        !getenv("DETCHECK_SIM_PLAIN_LOOPS"))
+        sim_loop = sim_loops_avx2;
+#endif
+}
+
+sim_vector sim_vector_for(sim_token spelling) {
+    const struct sim_loop *loop = sim_loop.by_spelling;
+    while (loop->spelling && !sim_token_is(spelling, loop->spelling))
+        loop++;
+    return loop->vector;
+}
+
+uint64_t sim_evaluate(const sim_insn *insn, const uint64_t x[4]) {
+    if (insn->from->elements == 1 || insn->scalar == sim_convert || insn->operation == SIM_SETP)
+        return insn->scalar(insn, x);
+    const uint64_t upper[4] = {x[0] >> 16, x[1] >> 16, x[2] >> 16, x[3]};
+    return insn->scalar(insn, upper) << 16 | (uint16_t)insn->scalar(insn, x);
+}
+
+uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t old,
+                    uint64_t operand) {
+    static const int operations[] = {
+        [SIM_ATOMIC_ADD] = SIM_PLUS, [SIM_ATOMIC_MIN] = SIM_MIN, [SIM_ATOMIC_MAX] = SIM_MAX};
+    uint64_t a = sim_low_bits(old, type->bits);
+    uint64_t b = sim_low_bits(operand, type->bits);
+    switch (variant) {
+    case SIM_ATOMIC_INC:
+        return a >= b ? 0 : a + 1;
+    case SIM_ATOMIC_DEC:
+        return a == 0 || a > b ? b : a - 1;
+    case SIM_ATOMIC_AND:
+        return a & b;
+    case SIM_ATOMIC_OR:
+        return a | b;
+    case SIM_ATOMIC_XOR:
+        return a ^ b;
+    case SIM_ATOMIC_EXCH:
+        return b;
+    default:
+        break;
+    }
+    if (variant == SIM_ATOMIC_ADD && type == sim_f32) {
+        uint64_t sum = flushes ? sim_float_bits(sim_as_float(sim_flush(type, a)) +
+                                                sim_as_float(sim_flush(type, b)))
+                               : sim_float_bits(sim_as_float(a) + sim_as_float(b));
+        return flushes ? sim_flush(type, sum) : sum;
+    }
+    if (variant == SIM_ATOMIC_ADD && type->bits >= 32)
+        return type->kind == 'f' ? sim_double_bits(sim_as_double(a) + sim_as_double(b)) : a + b;
+    sim_insn insn = {.type = type,
+                     .from = type,
+                     .operation = operations[variant],
+                     .scalar = type->kind == 'f' ? sim_float : sim_integer};
+    return sim_evaluate(&insn, (uint64_t[4]){old, operand});
+}

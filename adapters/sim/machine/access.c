@@ -1,0 +1,128 @@
+#include "adapters/sim/machine/access.h"
+
+#include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/findings.h"
+
+static uint64_t window_of(sim_space space) {
+    return space == SIM_SHARED ? SIM_SHARED_WINDOW : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW : 0;
+}
+
+static uint64_t to_generic(sim_space space, uint64_t address) {
+    return window_of(space) ? window_of(space) + (uint32_t)address : address;
+}
+
+/* Fills in all of a span but its lanes, and returns its bytes: 0 if nothing may be accessed. */
+static uint64_t find_region(sim_warp *warp, sim_access access, uint64_t address, sim_span *span) {
+    bool any = access.space != SIM_GLOBAL && access.space != SIM_CONST;
+    sim_region region = {0};
+    span->stride = 0;
+    span->space = SIM_GLOBAL;
+    if (any && (address - SIM_SHARED_WINDOW) >> 32 == 0) {
+        const sim_region *shared = sim_shared_region(warp->block, address);
+        span->space = SIM_SHARED;
+        region = shared ? *shared : region;
+    } else if (any && (address - SIM_LOCAL_WINDOW) >> 32 == 0) {
+        const sim_launch *launch = warp->block->launch;
+        span->space = SIM_LOCAL;
+        if ((uint32_t)address >= SIM_KERNEL_PARAMS) {
+            region = (sim_region){SIM_KERNEL_PARAMS,
+                                  access.writes ? 0 : launch->shape.kernel->param_bytes,
+                                  launch->parameters, NULL};
+        } else if (warp->stack) {
+            span->stride = warp->stack_bytes;
+            region = (sim_region){SIM_STACK, warp->frame->top - SIM_STACK, warp->stack,
+                                  warp->stack + (size_t)SIM_LANES * span->stride};
+        }
+    } else {
+        const sim_allocation *allocation = sim_allocation_at(address);
+        if (allocation && !allocation->freed &&
+            !(access.writes && allocation->kind == SIM_CONSTANT))
+            region = allocation->region;
+    }
+    span->base = window_of(span->space) + region.base;
+    span->data = region.data;
+    span->shadow = region.shadow;
+    return region.bytes;
+}
+
+static uint64_t checked_region(sim_warp *warp, const sim_insn *insn, uint32_t lane,
+                               sim_access access, uint64_t address, sim_span *span) {
+    uint64_t bytes = find_region(warp, access, address, span);
+    if (access.bytes > bytes || address - span->base > bytes - access.bytes)
+        sim_report_stray(warp, insn, lane, address, access.bytes, access.writes);
+    if (address & (access.alignment - 1))
+        sim_thread_finding("misaligned", warp, insn, lane,
+                           "a %s that needs a multiple of %u is at %s",
+                           access.writes ? "write" : "read", access.alignment,
+                           sim_describe_address(warp, address).text);
+    return bytes;
+}
+
+void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_t tainted) {
+    if (tainted && !sim.allows_unwritten)
+        sim_finding("never-written", "an address depends on a value that was never written\n%s%s",
+                    sim_describe_thread(warp, insn, (uint32_t)__builtin_ctz(tainted)).text,
+                    sim_describe_origin(warp).text);
+}
+
+void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_t mask,
+                sim_span *span) {
+    const sim_row *row = sim_in(warp, insn->in[0]);
+    uint32_t first = (uint32_t)__builtin_ctz(mask);
+    uint64_t fixed = sim_fixed_part(warp, &insn->address);
+    uint64_t window = window_of(access.space);
+    sim_check_address_taint(warp, insn, row->tainted & mask);
+    uint64_t bytes = checked_region(warp, insn, first, access,
+                                    to_generic(access.space, row->lane[first] + fixed), span);
+    span->lanes = mask & sim_loop.within(span->offset, row->lane,
+                                         &(sim_bounds){fixed, window ? UINT32_MAX : UINT64_MAX,
+                                                       span->base - window, bytes - access.bytes,
+                                                       access.alignment - 1});
+    for (uint64_t lane = 0; span->stride && lane < SIM_LANES; lane++)
+        span->offset[lane] += lane * span->stride;
+}
+
+sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_access access,
+                   uint64_t address) {
+    sim_span span;
+    address = to_generic(access.space, address);
+    checked_region(warp, insn, lane, access, address, &span);
+    span.offset[lane] = address - span.base + (uint64_t)lane * span.stride;
+    return sim_cell_of(&span, lane, 0);
+}
+
+uint64_t sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
+                       bool *tainted) {
+    uint64_t value = 0;
+    bool written = !cell.shadow;
+    bool untouched = false;
+    for (uint32_t i = 0; i < bytes; i++) {
+        uint8_t shadow = cell.shadow ? cell.shadow[i] : SIM_WRITTEN;
+        value |= (uint64_t)(shadow == SIM_UNWRITTEN ? (uint8_t)SIM_POISON : cell.data[i]) << 8 * i;
+        written |= shadow == SIM_WRITTEN;
+        untouched |= shadow == SIM_UNWRITTEN;
+    }
+    *tainted = !written;
+    /* Passing it on through the stack is not where it came from. */
+    if (*tainted && (untouched || cell.space != SIM_LOCAL))
+        warp->origin = (sim_origin){insn, cell.address};
+    return value;
+}
+
+void sim_write_cell(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_cell cell,
+                    uint32_t bytes, uint64_t value, bool tainted) {
+    uint8_t shadow = !tainted                   ? SIM_WRITTEN
+                     : cell.space == SIM_GLOBAL ? sim_witness(warp, insn, lane, cell.address)
+                                                : SIM_TAINTED;
+    uint8_t differs = 0;
+    if (!cell.shadow && tainted)
+        sim_report_output(shadow, cell.address, "the host can read");
+    for (uint32_t i = 0; i < bytes; i++, value >>= 8) {
+        differs |=
+            (cell.data[i] ^ (uint8_t)value) | (cell.shadow && cell.shadow[i] == SIM_UNWRITTEN);
+        cell.data[i] = (uint8_t)value;
+        if (cell.shadow)
+            cell.shadow[i] = shadow;
+    }
+    sim.changes += differs && cell.space != SIM_LOCAL;
+}

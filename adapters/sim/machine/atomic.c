@@ -1,0 +1,56 @@
+/* atom and red. The lanes of a warp take their turns in a drawn order. */
+#include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/access.h"
+#include "adapters/sim/machine/findings.h"
+#include "adapters/sim/machine/steps.h"
+
+/* Returns a digest of what it found. */
+static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *span, uint32_t lane) {
+    uint32_t bytes = (uint32_t)sim_type_bytes(insn->type);
+    uint32_t elements = (uint32_t)insn->elements;
+    bool compares = insn->variant == SIM_ATOMIC_CAS;
+    bool replaces = compares || insn->variant == SIM_ATOMIC_EXCH;
+    bool proceeds = true;
+    uint64_t old[SIM_MOST_OUTS];
+    bool was_tainted[SIM_MOST_OUTS];
+    uint64_t digest = span->offset[lane];
+    for (uint32_t i = 0; i < elements; i++) {
+        old[i] =
+            sim_read_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, &was_tainted[i]);
+        proceeds &= !compares || old[i] == sim_low_bits(sim_in(warp, insn->in[1 + i])->lane[lane],
+                                                        insn->type->bits);
+        digest = sim_digest(digest, old[i]);
+    }
+    for (uint32_t i = 0; proceeds && i < elements; i++) {
+        const sim_row *operand = sim_in(warp, insn->in[1 + (compares ? elements : 0) + i]);
+        uint64_t value = replaces ? operand->lane[lane]
+                                  : sim_reduce(insn->type, insn->variant, span->space == SIM_GLOBAL,
+                                               old[i], operand->lane[lane]);
+        sim_write_cell(warp, insn, lane, sim_cell_of(span, lane, i * bytes), bytes, value,
+                       (operand->tainted >> lane & 1) || (was_tainted[i] && !replaces));
+    }
+    for (uint32_t i = 0; i < elements && insn->outs; i++)
+        sim_set(sim_out(warp, insn->out[i]), lane, old[i], was_tainted[i]);
+    return digest;
+}
+
+void sim_step_atomic(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    uint32_t bytes = (uint32_t)(sim_type_bytes(insn->type) * insn->elements);
+    uint64_t order = mask & (mask - 1) ? sim_draw() : 0;
+    uint64_t digest = 0;
+    sim_span span;
+    for (uint32_t left = mask; left; left &= ~span.lanes) {
+        sim_locate(warp, insn, (sim_access){insn->address.space, bytes, bytes, true}, left, &span);
+        if (span.space == SIM_LOCAL)
+            sim_thread_finding("out-of-bounds", warp, insn, (uint32_t)__builtin_ctz(left),
+                               "an atomic operation on a thread's own stack");
+        for (uint32_t i = 0; i < SIM_LANES; i++) {
+            /* An odd multiple, a sum and an exclusive or each permute the lanes. */
+            uint32_t lane = (uint32_t)((i * (order | 1) + (order >> 8)) ^ order >> 16) % SIM_LANES;
+            digest += span.lanes >> lane & 1 ? update(warp, insn, &span, lane) : 0;
+        }
+    }
+    sim_scheduling_point(warp);
+    if (insn->flags & SIM_DECIDES)
+        sim_polled(warp, insn, mask, digest);
+}

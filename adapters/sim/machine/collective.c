@@ -1,0 +1,178 @@
+/* shfl, vote, match, redux, elect and __syncwarp. A lane waits until all those in its member mask
+ * have come to an instruction of the same kind, though not necessarily to the same one. */
+#include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/findings.h"
+#include "adapters/sim/machine/steps.h"
+
+enum { UP = 1, DOWN, BUTTERFLY };
+enum { ALL = 1, ANY, UNIFORM };
+
+/* What the lanes have brought. */
+typedef struct meeting {
+    sim_row offered;
+    uint32_t lanes;
+} meeting;
+
+static const sim_row *members_of(const sim_path *path) {
+    return sim_row_in(path->frame, path->pc->in[path->pc->ins - 1]);
+}
+
+static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
+    const sim_insn *insn = path->pc;
+    const sim_row *picks = sim_row_in(path->frame, insn->in[1]);
+    const sim_row *limits = sim_row_in(path->frame, insn->in[2]);
+    const sim_row *members = members_of(path);
+    sim_row *out = &path->frame->rows[insn->out[0]];
+    sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : NULL;
+    uint32_t tainted = picks->tainted;
+    SIM_EACH_LANE(lane, path->mask) {
+        int own = (int)lane;
+        int pick = (int)(picks->lane[lane] & 31);
+        int segment = (int)(limits->lane[lane] >> 8 & 31);
+        int limit = (own & segment) | ((int)(limits->lane[lane] & 31) & ~segment);
+        int source = insn->variant == UP          ? own - pick
+                     : insn->variant == DOWN      ? own + pick
+                     : insn->variant == BUTTERFLY ? own ^ pick
+                                                  : (own & segment) | (pick & ~segment);
+        bool in_range = insn->variant == UP ? source >= limit : source <= limit;
+        source = in_range ? source : own;
+        bool present = (m->lanes & members->lane[lane]) >> source & 1;
+        if (!present)
+            warp->origin = (sim_origin){insn, 0};
+        out->lane[lane] = present ? m->offered.lane[source] : SIM_POISON;
+        tainted |= (uint32_t)(!present || m->offered.tainted >> source & 1) << lane;
+        if (flags)
+            flags->lane[lane] = in_range;
+    }
+    sim_taint(out, path->mask, tainted);
+    if (flags)
+        flags->tainted &= ~path->mask;
+}
+
+static uint32_t lanes_that_match(const sim_insn *insn, const meeting *m, uint32_t group,
+                                 uint32_t lane) {
+    uint32_t alike = 0;
+    SIM_EACH_LANE(other, group)
+    alike |=
+        (uint32_t)!sim_low_bits(m->offered.lane[other] ^ m->offered.lane[lane], insn->type->bits)
+        << other;
+    return alike;
+}
+
+/* For the instructions that give a whole group one result. */
+static uint64_t combine(const sim_insn *insn, const meeting *m, uint32_t group) {
+    uint32_t first = (uint32_t)__builtin_ctz(group);
+    if (insn->operation == SIM_ELECT)
+        return first;
+    if (insn->operation == SIM_MATCH)
+        return lanes_that_match(insn, m, group, first) == group ? group : 0;
+    if (insn->operation == SIM_VOTE) {
+        uint32_t ayes = sim_loop.gather(m->offered.lane) & group;
+        return insn->variant == ALL       ? ayes == group
+               : insn->variant == ANY     ? ayes != 0
+               : insn->variant == UNIFORM ? !ayes || ayes == group
+                                          : ayes;
+    }
+    uint64_t result = m->offered.lane[first];
+    SIM_EACH_LANE(lane, group & (group - 1))
+    result = sim_reduce(insn->type, insn->variant, false, result, m->offered.lane[lane]);
+    return result;
+}
+
+/* Like a branch, a vote or a match on a tainted value gives an untainted one. */
+static void deliver(const sim_path *path, const meeting *m) {
+    const sim_insn *insn = path->pc;
+    uint32_t last_group = 0;
+    uint64_t result = 0;
+    SIM_EACH_LANE(lane, path->mask) {
+        uint32_t group = m->lanes & (uint32_t)members_of(path)->lane[lane];
+        if (insn->operation == SIM_MATCH && insn->variant == ANY)
+            result = lanes_that_match(insn, m, group, lane);
+        else if (group != last_group)
+            result = combine(insn, m, group);
+        last_group = group;
+        sim_set(&path->frame->rows[insn->out[0]], lane, result,
+                insn->operation == SIM_REDUX && (m->offered.tainted & group));
+        if (insn->outs > 1)
+            sim_set(&path->frame->rows[insn->out[1]], lane,
+                    insn->operation == SIM_ELECT ? result == lane : result != 0, false);
+    }
+}
+
+static void meet(sim_warp *warp, const sim_path *paths, int count) {
+    if (paths->pc->operation == SIM_SYNCWARP)
+        return;
+    meeting m = {*sim_row_in(paths->frame, paths->pc->in[0]), paths->mask};
+    for (const sim_path *path = paths + 1; path < paths + count; path++) {
+        const sim_row *offered = sim_row_in(path->frame, path->pc->in[0]);
+        sim_loop.blend(m.offered.lane, offered->lane, path->mask);
+        sim_taint(&m.offered, path->mask, offered->tainted);
+        m.lanes |= path->mask;
+    }
+    for (const sim_path *path = paths; path < paths + count; path++)
+        if (path->pc->operation == SIM_SHFL)
+            shuffle(warp, path, &m);
+        else
+            deliver(path, &m);
+}
+
+/* Holds the meeting that one waiting lane asks for, if all its members are there. */
+static bool try_meeting(sim_warp *warp, const sim_insn *insn, uint32_t members) {
+    sim_path present[SIM_LANES];
+    int count = 0;
+    uint32_t lanes = 0;
+    for (const sim_path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+        if (path->wait != SIM_AT_COLLECTIVE || path->pc->operation != insn->operation ||
+            path->pc->variant != insn->variant)
+            continue;
+        uint32_t agreeing = 0;
+        SIM_EACH_LANE(lane, path->mask & members)
+        agreeing |= (uint32_t)((members_of(path)->lane[lane] & warp->live) == members) << lane;
+        if (agreeing)
+            present[count++] = (sim_path){path->pc, path->frame, agreeing, path->wait};
+        lanes |= agreeing;
+    }
+    if (!count || lanes != members)
+        return false;
+    meet(warp, present, count);
+    sim_release_lanes(warp, lanes);
+    return true;
+}
+
+void sim_settle_collectives(sim_warp *warp) {
+    for (int i = 0; i < warp->path_count; i++) {
+        sim_path path = warp->paths[i];
+        uint32_t tried = 0;
+        SIM_EACH_LANE(lane, path.wait == SIM_AT_COLLECTIVE ? path.mask : 0) {
+            uint32_t members = (uint32_t)members_of(&path)->lane[lane] & warp->live;
+            if (members != tried && try_meeting(warp, path.pc, members)) {
+                i = -1; /* the list has changed */
+                break;
+            }
+            tried = members;
+        }
+    }
+}
+
+void sim_step_collective(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    sim_path path = {insn, warp->frame, mask, SIM_AT_COLLECTIVE};
+    const sim_row *members = members_of(&path);
+    uint32_t named = (uint32_t)members->lane[0];
+    if (insn->in[insn->ins - 1] >= 0 || (mask & ~named)) {
+        named = 0;
+        SIM_EACH_LANE(lane, mask) {
+            named |= (uint32_t)members->lane[lane];
+            if (!(members->lane[lane] >> lane & 1))
+                sim_thread_finding("barrier", warp, insn, lane,
+                                   "lane %u is not in its own member mask, 0x%08x", lane,
+                                   (uint32_t)members->lane[lane]);
+        }
+    }
+    if (!(named & warp->live & ~mask)) {
+        meet(warp, &path, 1);
+        return;
+    }
+    sim_detach(warp, mask);
+    sim_add_path(warp, path);
+    sim_settle_collectives(warp);
+}

@@ -1,0 +1,83 @@
+/* Instructions from registers to a register. */
+#include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/steps.h"
+#include "adapters/sim/machine/warp.h"
+
+/* Whether this input alone settles the result. */
+static bool decides(const sim_insn *insn, const sim_row *row, uint32_t lane) {
+    bool is_zero = !sim_low_bits(row->lane[lane], insn->type->bits);
+    return !(row->tainted >> lane & 1) && is_zero == (insn->taint_rule == SIM_UNLESS_ZERO);
+}
+
+/* Of the lanes that have a tainted input, those whose result is tainted. */
+static uint32_t spread_taint(const sim_insn *insn, const sim_row *const in[4], uint32_t tainted) {
+    switch (insn->taint_rule) {
+    case SIM_ALL_INPUTS:
+        for (int i = 0; i < (insn->operation == SIM_PACK ? insn->ins : 2); i++)
+            tainted &= insn->in[i] >= 0 ? in[i]->tainted : UINT32_MAX;
+        return tainted;
+    case SIM_SELECTED_INPUT: {
+        uint32_t first = sim_loop.gather(in[2]->lane);
+        return (first & in[0]->tainted) | (~first & in[1]->tainted) | in[2]->tainted;
+    }
+    case SIM_UNLESS_ZERO:
+    case SIM_UNLESS_TRUE:
+        SIM_EACH_LANE(lane, tainted)
+        tainted ^= (uint32_t)(decides(insn, in[0], lane) || decides(insn, in[1], lane)) << lane;
+        return tainted;
+    default:
+        return tainted;
+    }
+}
+
+void sim_step_compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    const sim_row *const in[4] = {sim_in(warp, insn->in[0]), sim_in(warp, insn->in[1]),
+                                  sim_in(warp, insn->in[2]), sim_in(warp, insn->in[3])};
+    sim_row *out = sim_out(warp, insn->out[0]);
+    uint32_t tainted = (in[0]->tainted | in[1]->tainted | in[2]->tainted | in[3]->tainted) & mask;
+    sim_taint(out, mask, tainted ? spread_taint(insn, in, tainted) : 0);
+    sim.flags_met |= insn->flags;
+    if (!insn->vector) {
+        SIM_EACH_LANE(lane, mask)
+        out->lane[lane] = sim_evaluate(insn, (uint64_t[4]){in[0]->lane[lane], in[1]->lane[lane],
+                                                           in[2]->lane[lane], in[3]->lane[lane]});
+    } else if (mask == warp->live) {
+        insn->vector(out->lane, in[0]->lane, in[1]->lane, in[2]->lane);
+    } else {
+        sim_row result;
+        insn->vector(result.lane, in[0]->lane, in[1]->lane, in[2]->lane);
+        sim_loop.blend(out->lane, result.lane, mask);
+    }
+}
+
+void sim_fill(const sim_warp *warp, sim_row *row, uint32_t mask, uint64_t value) {
+    row->tainted &= ~mask;
+    if (mask == warp->live)
+        for (int lane = 0; lane < SIM_LANES; lane++)
+            row->lane[lane] = value;
+    else
+        SIM_EACH_LANE(lane, mask)
+    row->lane[lane] = value;
+}
+
+void sim_step_activemask(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    sim_fill(warp, sim_out(warp, insn->out[0]), mask, mask);
+}
+
+uint64_t sim_spaces(const sim_insn *insn, const uint64_t x[4]) {
+    sim_space space = insn->address.space;
+    uint64_t window = space == SIM_SHARED  ? SIM_SHARED_WINDOW
+                      : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW
+                                           : 0;
+    if (insn->operation == SIM_CVTA)
+        return !window ? x[0] : insn->flags & SIM_TO ? x[0] - window : window + (uint32_t)x[0];
+    if (window)
+        return (x[0] - window) >> 32 == 0 &&
+               (space == SIM_SHARED ||
+                (space == SIM_PARAM) == ((uint32_t)x[0] >= SIM_KERNEL_PARAMS));
+    const sim_allocation *allocation = sim_allocation_at(x[0]);
+    bool is_constant = allocation && allocation->kind == SIM_CONSTANT;
+    return space == SIM_CONST ? is_constant
+                              : !is_constant && (x[0] - SIM_SHARED_WINDOW) >> 32 &&
+                                    (x[0] - SIM_LOCAL_WINDOW) >> 32;
+}

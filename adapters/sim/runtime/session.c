@@ -1,0 +1,131 @@
+/* The runtime's life in a process: its settings, its lock, its errors and its last words. */
+#include "adapters/sim/runtime/work.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static _Thread_local cudaError_t last_error;
+static uint64_t calls;
+static pid_t owner;
+
+uint64_t sim_unwritten_bytes_copied;
+bool sim_events_were_timed;
+
+__attribute__((constructor)) static void follow_parent(void) {
+    const char *parent = getenv(SIM_ENV_PARENT);
+    if (parent && strtol(parent, NULL, 10) == getppid())
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void read_settings(void) {
+    const char *seed = getenv(SIM_ENV_SEED);
+    const char *deadline = getenv(SIM_ENV_DEADLINE);
+    dc_error error;
+    if (sim_model_find(getenv(SIM_ENV_GPU), &sim.model, &error) != DC_OK ||
+        dc_parse_seed(seed ? seed : "0x2a", &sim.seed, &error) != DC_OK)
+        sim_lacks("%s", error.message);
+    sim.allows_unwritten = getenv(SIM_ENV_ALLOW_UNWRITTEN);
+    sim.deadline = deadline ? (double)strtoll(deadline, NULL, 10) / 1000 : 0;
+    sim.heap_limit = 8 << 20;
+    owner = getpid();
+}
+
+void sim_enter(void) {
+    pthread_mutex_lock(&lock);
+    if (!calls++)
+        read_settings();
+}
+
+cudaError_t sim_sticky_error(void) {
+    return sim.fault == SIM_ASSERTED ? cudaErrorAssert
+           : sim.fault               ? cudaErrorLaunchFailure
+                                     : cudaSuccess;
+}
+
+cudaError_t sim_leave(cudaError_t result) {
+    result = sim.fault ? sim_sticky_error() : result;
+    if (result != cudaSuccess && result != cudaErrorNotReady)
+        last_error = result;
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+void sim_breathe(void) {
+    pthread_mutex_unlock(&lock);
+    usleep(1000);
+    pthread_mutex_lock(&lock);
+}
+
+uint64_t sim_calls_made(void) {
+    return calls;
+}
+
+__attribute__((destructor)) static void sum_up(void) {
+    if (owner != getpid())
+        return;
+    sim_enter();
+    sim_finish_at_exit();
+    sim_say("simulated %s, seed 0x%llx: %llu launch%s, %llu thread-instructions", sim.model->name,
+            (unsigned long long)sim.seed, (unsigned long long)sim.launches,
+            sim.launches == 1 ? "" : "es", (unsigned long long)sim.instructions);
+    if (sim.flags_met & SIM_APPROX)
+        sim_say("note: approximate instructions ran, whose last bits differ on hardware");
+    if (sim.flags_met & SIM_FUSIBLE)
+        sim_say("note: a product was rounded before a sum, where hardware may fuse the two; "
+                "-fmad=false rules that out");
+    if (sim_events_were_timed)
+        sim_say("note: the times of events count instructions, and say nothing of speed");
+    if (sim_unwritten_bytes_copied)
+        sim_say("note: %llu bytes that nothing had written were copied to the host, as 0x%02x",
+                (unsigned long long)sim_unwritten_bytes_copied, (uint8_t)SIM_POISON);
+    sim_leave(cudaSuccess);
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+    return SIM_CALL(last_error);
+}
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t result = cudaPeekAtLastError();
+    last_error = cudaSuccess;
+    return result;
+}
+
+const char *cudaGetErrorName(cudaError_t error) {
+    switch (error) {
+#define SIM_ERROR(name)                                                                            \
+    case name:                                                                                     \
+        return #name;
+#include "error_names.inc"
+    default:
+        return "unrecognized error code";
+    }
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    /* Those that the simulator returns, as programs that test for them expect them. */
+    static const struct {
+        cudaError_t error;
+        const char *text;
+    } texts[] = {
+        {cudaSuccess, "no error"},
+        {cudaErrorInvalidValue, "invalid argument"},
+        {cudaErrorMemoryAllocation, "out of memory"},
+        {cudaErrorInvalidConfiguration, "invalid configuration argument"},
+        {cudaErrorInvalidDevice, "invalid device ordinal"},
+        {cudaErrorInvalidDeviceFunction, "invalid device function"},
+        {cudaErrorInvalidSymbol, "invalid device symbol"},
+        {cudaErrorInvalidResourceHandle, "invalid resource handle"},
+        {cudaErrorNotReady, "device not ready"},
+        {cudaErrorAssert, "device-side assert triggered"},
+        {cudaErrorLaunchFailure, "unspecified launch failure"},
+        {cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"},
+    };
+    for (int i = 0; i < DC_COUNT(texts); i++)
+        if (texts[i].error == error)
+            return texts[i].text;
+    return cudaGetErrorName(error);
+}

@@ -1,0 +1,17 @@
+/* How `detcheck sim` reaches the simulated runtime, which it preloads into a program: through
+ * these environment variables. */
+#ifndef DC_ADAPTERS_SIM_SETTINGS_H
+#define DC_ADAPTERS_SIM_SETTINGS_H
+
+#define SIM_ENV_SEED "DETCHECK_SIM_SEED"
+#define SIM_ENV_GPU "DETCHECK_SIM_GPU"
+#define SIM_ENV_ALLOW_UNWRITTEN "DETCHECK_SIM_ALLOW_UNWRITTEN"
+#define SIM_ENV_DEADLINE "DETCHECK_SIM_DEADLINE" /* in milliseconds of the monotonic clock */
+#define SIM_ENV_PARENT "DETCHECK_SIM_PARENT"     /* the process whose death ends the program */
+
+/* A file to which each process appends these marks. A script that runs the program may drop its
+ * exit status, and a finding must not get lost that way. */
+#define SIM_ENV_MARKS "DETCHECK_SIM_MARKS"
+enum { SIM_MARK_FINDING = 'F', SIM_MARK_LACK = 'U', SIM_MARK_LAUNCH = 'L', SIM_MARK_REFUSED = 'R' };
+
+#endif
