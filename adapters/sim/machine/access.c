@@ -62,7 +62,7 @@ void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_
     if (tainted && !sim.allows_unwritten)
         sim_finding("never-written", "an address depends on a value that was never written\n%s%s",
                     sim_describe_thread(warp, insn, (uint32_t)__builtin_ctz(tainted)).text,
-                    sim_describe_origin(warp).text);
+                    sim_describe_origin(warp, (uint32_t)__builtin_ctz(tainted)).text);
 }
 
 void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_t mask,
@@ -105,14 +105,14 @@ uint64_t sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint
     *tainted = !written;
     /* Passing it on through the stack is not where it came from. */
     if (*tainted && (untouched || cell.space != SIM_LOCAL))
-        warp->origin = (sim_origin){insn, cell.address};
+        sim_note_origin(warp, cell.lane, (sim_origin){insn, cell.address});
     return value;
 }
 
-void sim_write_cell(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_cell cell,
-                    uint32_t bytes, uint64_t value, bool tainted) {
+void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
+                    uint64_t value, bool tainted) {
     uint8_t shadow = !tainted                   ? SIM_WRITTEN
-                     : cell.space == SIM_GLOBAL ? sim_witness(warp, insn, lane, cell.address)
+                     : cell.space == SIM_GLOBAL ? sim_witness(warp, insn, cell.lane, cell.address)
                                                 : SIM_TAINTED;
     uint8_t differs = 0;
     if (!cell.shadow && tainted)

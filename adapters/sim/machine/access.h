@@ -24,6 +24,7 @@ typedef struct sim_span {
 typedef struct sim_cell {
     uint8_t *data, *shadow;
     sim_space space;
+    uint32_t lane;
     uint64_t address; /* generic */
 } sim_cell;
 
@@ -41,7 +42,7 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
 static inline sim_cell sim_cell_of(const sim_span *span, uint32_t lane, uint32_t skip) {
     uint64_t offset = span->offset[lane] + skip;
     return (sim_cell){span->data + offset, span->shadow ? span->shadow + offset : NULL, span->space,
-                      span->base + offset - (uint64_t)lane * span->stride};
+                      lane, span->base + offset - (uint64_t)lane * span->stride};
 }
 
 /* The same for one lane, at an address of the access's space. */
@@ -55,7 +56,7 @@ void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_
  * structure is often read along with a member. */
 uint64_t sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
                        bool *tainted);
-void sim_write_cell(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_cell cell,
-                    uint32_t bytes, uint64_t value, bool tainted);
+void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
+                    uint64_t value, bool tainted);
 
 #endif

@@ -11,7 +11,7 @@ static bool is_bulk(const sim_insn *insn) {
 
 static sim_cell skip(sim_cell cell, uint32_t bytes) {
     return (sim_cell){cell.data + bytes, cell.shadow ? cell.shadow + bytes : NULL, cell.space,
-                      cell.address + bytes};
+                      cell.lane, cell.address + bytes};
 }
 
 /* Checks both ends, and with `for_real` copies. */
@@ -39,7 +39,7 @@ static void carry(sim_warp *warp, const sim_copy *copy, bool for_real) {
         if (insn->variant)
             value = sim_reduce(insn->type, insn->variant, true,
                                sim_read_cell(warp, insn, skip(to, at), width, &was_tainted), value);
-        sim_write_cell(warp, insn, copy->lane, skip(to, at), width, value, tainted || was_tainted);
+        sim_write_cell(warp, insn, skip(to, at), width, value, tainted || was_tainted);
     }
 }
 

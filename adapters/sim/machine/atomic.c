@@ -26,7 +26,7 @@ static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *spa
         uint64_t value = replaces ? operand->lane[lane]
                                   : sim_reduce(insn->type, insn->variant, span->space == SIM_GLOBAL,
                                                old[i], operand->lane[lane]);
-        sim_write_cell(warp, insn, lane, sim_cell_of(span, lane, i * bytes), bytes, value,
+        sim_write_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, value,
                        (operand->tainted >> lane & 1) || (was_tainted[i] && !replaces));
     }
     for (uint32_t i = 0; i < elements && insn->outs; i++)

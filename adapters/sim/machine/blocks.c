@@ -60,7 +60,7 @@ static void start_warp(sim_block *block, int number) {
     warp->loops = warp->poll_count = 0;
     warp->last_poll = NULL;
     warp->cycle = (sim_cycle){0};
-    warp->origin = (sim_origin){0};
+    warp->has_origin = 0;
     sim_enter_kernel(warp);
 }
 

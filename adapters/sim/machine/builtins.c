@@ -174,7 +174,7 @@ bool sim_call_builtin(sim_warp *warp, const sim_insn *insn, const sim_function *
             if (!results->count)
                 continue;
             uint32_t bytes = results->at->bytes < 8 ? results->at->bytes : 8;
-            sim_write_cell(warp, insn, lane,
+            sim_write_cell(warp, insn,
                            sim_reach(warp, insn, lane, (sim_access){SIM_GENERIC, bytes, 1, true},
                                      address_of(&c, *results->at)),
                            bytes, result, false);

@@ -38,7 +38,7 @@ static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
         source = in_range ? source : own;
         bool present = (m->lanes & members->lane[lane]) >> source & 1;
         if (!present)
-            warp->origin = (sim_origin){insn, 0};
+            sim_note_origin(warp, lane, (sim_origin){insn, 0});
         out->lane[lane] = present ? m->offered.lane[source] : SIM_POISON;
         tainted |= (uint32_t)(!present || m->offered.tainted >> source & 1) << lane;
         if (flags)

@@ -89,11 +89,12 @@ sim_lines sim_describe_thread(const sim_warp *warp, const sim_insn *insn, uint32
     return lines;
 }
 
-sim_lines sim_describe_origin(const sim_warp *warp) {
+sim_lines sim_describe_origin(const sim_warp *warp, uint32_t lane) {
     sim_lines lines = {""};
-    const sim_origin *origin = &warp->origin;
-    if (origin->insn)
-        dc_print(lines.text, sizeof lines.text, "\n  its warp last read such a value from %s\n%s",
+    const sim_origin *origin = &warp->origins[lane];
+    if (warp->has_origin >> lane & 1)
+        dc_print(lines.text, sizeof lines.text,
+                 "\n  that thread last read such a value from %s\n%s",
                  origin->address ? sim_describe_address(warp, origin->address).text
                                  : "a lane that took no part in a shuffle",
                  sim_describe_line(origin->insn).text);

@@ -109,7 +109,7 @@ uint8_t sim_witness(const sim_warp *warp, const sim_insn *insn, uint32_t lane, u
     if (address)
         dc_text_add(&story, "\n  one was first stored at %s", sim_describe_global(address).text);
     dc_text_add(&story, "\n%s%s", sim_describe_thread(warp, insn, lane).text,
-                sim_describe_origin(warp).text);
+                sim_describe_origin(warp, lane).text);
     witnesses[witness_count] = (struct witness){insn, allocation, story.data, false};
     return (uint8_t)(SIM_TAINTED + witness_count++);
 }

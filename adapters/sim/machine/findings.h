@@ -19,7 +19,7 @@ sim_lines sim_describe_line(const sim_insn *insn);
 sim_lines sim_describe_thread(const sim_warp *warp, const sim_insn *insn, uint32_t lane);
 
 /* Starts with a newline, or is empty. */
-sim_lines sim_describe_origin(const sim_warp *warp);
+sim_lines sim_describe_origin(const sim_warp *warp, uint32_t lane);
 
 sim_words sim_describe_index(const sim_block *block, int thread);
 sim_words sim_describe_address(const sim_warp *warp, uint64_t generic);

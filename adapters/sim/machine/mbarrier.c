@@ -55,7 +55,7 @@ uint64_t sim_mbarrier_add(sim_warp *warp, const sim_insn *insn, uint32_t lane, u
                            "an mbarrier gets more arrivals or bytes than it can count");
     bool complete = !pending && !bytes;
     sim_write_cell(
-        warp, insn, lane, cell, 8,
+        warp, insn, cell, 8,
         pack((state >> PHASE_AT & 1) ^ complete, expected, complete ? expected : pending, bytes),
         false);
     return state;
@@ -70,10 +70,10 @@ static uint64_t operate(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim
         if (count < 1 || count > MOST)
             sim_thread_finding("barrier", warp, insn, lane,
                                "an mbarrier cannot count %lld arrivals", (long long)count);
-        sim_write_cell(warp, insn, lane, cell, 8, pack(0, count, count, 0), false);
+        sim_write_cell(warp, insn, cell, 8, pack(0, count, count, 0), false);
         return 0;
     case SIM_INVAL:
-        sim_write_cell(warp, insn, lane, cell, 8, 0, false);
+        sim_write_cell(warp, insn, cell, 8, 0, false);
         return 0;
     case SIM_EXPECT:
     case SIM_COMPLETE:
@@ -98,11 +98,19 @@ static uint64_t operate(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim
 void sim_step_mbarrier(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     const sim_row *addresses = sim_in(warp, insn->in[0]);
     bool all_passed = true;
+    uint64_t asked[2] = {0};
+    uint64_t result = 0;
     sim_check_address_taint(warp, insn, addresses->tainted & mask);
     SIM_EACH_LANE(lane, mask) {
-        sim_cell cell = reach(warp, insn, lane, insn->address.space,
-                              addresses->lane[lane] + (uint64_t)insn->address.offset);
-        uint64_t result = operate(warp, insn, lane, cell, sim_in(warp, insn->in[1])->lane[lane]);
+        uint64_t address = addresses->lane[lane] + (uint64_t)insn->address.offset;
+        uint64_t operand = sim_in(warp, insn->in[1])->lane[lane];
+        /* The lanes of a warp mostly ask the same question. */
+        if (insn->operation != SIM_TEST || !(mask & ((1U << lane) - 1)) || address != asked[0] ||
+            operand != asked[1])
+            result = operate(warp, insn, lane,
+                             reach(warp, insn, lane, insn->address.space, address), operand);
+        asked[0] = address;
+        asked[1] = operand;
         all_passed &= insn->operation != SIM_TEST || result;
         if (insn->outs)
             sim_set(sim_out(warp, insn->out[0]), lane, result, false);

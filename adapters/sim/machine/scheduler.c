@@ -14,7 +14,8 @@ enum {
     LONG_WAIT = 1 << 17,
     /* A warp whose registers keep changing, as when it counts its polls, gets this many in vain. */
     POLLS_OF_ALL = 1 << 23,
-    POLLS_OF_EACH = 1 << 12
+    POLLS_OF_EACH = 1 << 12,
+    SECONDS_ASLEEP = 600 /* or this much of nanosleep */
 };
 
 sim_device sim;
@@ -31,10 +32,10 @@ static struct {
     uint64_t wakes_one_in;
     uint64_t turns;
 
-    uint64_t changes;
-    uint64_t in_vain; /* wakings with nothing else to run, since memory changed */
-    uint64_t news_at; /* the last of those after which a warp was in a new state */
-    uint64_t waited;  /* the like since a block came or went, whatever memory did */
+    uint64_t changes, slept; /* the device's, when memory last changed */
+    uint64_t in_vain;        /* wakings with nothing else to run, since memory changed */
+    uint64_t news_at;        /* the last of those after which a warp was in a new state */
+    uint64_t waited;         /* the like since a block came or went, whatever memory did */
 } s;
 
 uint64_t sim_draw(void) {
@@ -159,6 +160,7 @@ static bool can_get_on(void) {
     uint64_t round = 2 * s.dozing + 8;
     if (s.changes != sim.changes) {
         s.changes = sim.changes;
+        s.slept = sim.slept;
         s.in_vain = s.news_at = 0;
     }
     if (s.waited > LONG_WAIT + round)
@@ -168,10 +170,10 @@ static bool can_get_on(void) {
     s.waited++;
     if (++s.in_vain == round || !s.dozing)
         return widen() || s.dozing;
-    return (s.in_vain < s.news_at + 8 * round || s.in_vain < 4096) &&
-                   (s.in_vain < POLLS_OF_ALL || s.in_vain < POLLS_OF_EACH * s.dozing)
-               ? true
-               : widen();
+    bool cycles = s.in_vain >= s.news_at + 8 * round && s.in_vain >= 4096;
+    bool polled_enough = s.in_vain >= POLLS_OF_ALL && s.in_vain >= POLLS_OF_EACH * s.dozing;
+    bool slept_enough = (sim.slept - s.slept) / s.dozing / 1000000000 >= SECONDS_ASLEEP;
+    return !(cycles || polled_enough || slept_enough) || widen();
 }
 
 /* Hashing a warp is slow, so it is done only while nothing changes, and then in short bursts. */

@@ -119,7 +119,7 @@ static void store_element(sim_warp *warp, const sim_insn *insn, const sim_span *
     uint32_t lanes = span->lanes & ~in->tainted;
     uint32_t first = warp->block->launch->first_lane;
     SIM_EACH_LANE(lane, span->lanes & in->tainted)
-    sim_write_cell(warp, insn, lane, sim_cell_of(span, lane, skip), bytes, in->lane[lane], true);
+    sim_write_cell(warp, insn, sim_cell_of(span, lane, skip), bytes, in->lane[lane], true);
     bool changed = bytes == 4   ? store_lanes(span, lanes, first, skip, in->lane, 4)
                    : bytes == 8 ? store_lanes(span, lanes, first, skip, in->lane, 8)
                    : bytes == 2 ? store_lanes(span, lanes, first, skip, in->lane, 2)

@@ -92,7 +92,7 @@ typedef struct sim_cycle {
     bool found;
 } sim_cycle;
 
-/* Where a warp last took in a never-written value. */
+/* Where a thread last took in a never-written value. */
 typedef struct sim_origin {
     const sim_insn *insn;
     uint64_t address; /* generic; 0 for a shuffle */
@@ -118,13 +118,14 @@ struct sim_warp {
     uint32_t poll_count;
     const sim_insn *last_poll;
     sim_cycle cycle;
-    sim_origin origin;
+    uint32_t has_origin; /* lanes */
 
     uint8_t *stack; /* `stack_bytes` for each lane, and then as much shadow */
     uint32_t stack_bytes;
     SIM_LIST(struct sim_copy) copies; /* asynchronous, and under way */
     uint32_t groups[2][SIM_LANES];    /* committed so far: plain, and bulk */
     sim_path paths[SIM_LANES];
+    sim_origin origins[SIM_LANES];
 };
 
 static inline const sim_row *sim_row_in(const sim_frame *frame, int operand) {
@@ -146,6 +147,11 @@ static inline void sim_taint(sim_row *row, uint32_t mask, uint32_t tainted) {
 static inline void sim_set(sim_row *row, uint32_t lane, uint64_t value, bool tainted) {
     row->lane[lane] = value;
     sim_taint(row, 1U << lane, tainted ? UINT32_MAX : 0);
+}
+
+static inline void sim_note_origin(sim_warp *warp, uint32_t lane, sim_origin origin) {
+    warp->origins[lane] = origin;
+    warp->has_origin |= 1U << lane;
 }
 
 /* Gives the lanes of `mask` one untainted value. */
