@@ -80,8 +80,13 @@ static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *br
         add_part(parts, trials[i].name, works ? "ok" : "broken",
                  works ? trials[i].what : reason.message);
     }
+    dc_error why_not;
+    bool simulates = dc_find_simulator(&why_not) == DC_OK;
+    add_part(parts, "simulated gpu", simulates ? "ok" : "absent",
+             simulates ? "the runtime that `sim` gives to CUDA programs is installed"
+                       : why_not.message);
     add_part(parts, "gpu", "absent",
-             "this version checks CPU kernels; `verify` judges outputs recorded on a GPU");
+             "`run` checks CPU kernels; `verify` judges outputs recorded on a GPU");
     for (int i = 0; i < facts.count; i++) {
         const dc_fact *fact = facts.at[i];
         if (*fact->value)

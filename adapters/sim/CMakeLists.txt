@@ -25,6 +25,8 @@ file(CONFIGURE OUTPUT error_names.inc CONTENT "${errors}")
 file(CONFIGURE OUTPUT aliases.ld CONTENT "${aliases}")
 file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*; local: *; };\n")
 
+set(fast -fopenmp-simd -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
 # The loops over a warp, once for each instruction set.
 add_library(sim_loops_plain OBJECT alu/loops.c)
 set(loops sim_loops_plain)
@@ -35,7 +37,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 foreach(name IN LISTS loops)
   target_compile_definitions(${name} PRIVATE LOOPS=${name})
-  target_compile_options(${name} PRIVATE -fopenmp-simd -fno-trapping-math)
+  target_compile_options(${name} PRIVATE ${fast})
 endforeach()
 
 add_library(sim SHARED
@@ -50,6 +52,7 @@ add_library(sim SHARED
   runtime/allocation.c runtime/copies.c runtime/device.c runtime/graphs.c runtime/kernels.c
   runtime/lacking.c runtime/launch.c runtime/queue.c runtime/registry.c runtime/session.c
   runtime/streams.c runtime/watchdog.c)
+target_compile_options(sim PRIVATE ${fast})
 target_include_directories(sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sim PRIVATE ${loops} sim_models schedule PkgConfig::ZSTD PkgConfig::LZ4
                       ${CMAKE_DL_LIBS} m ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)

@@ -27,10 +27,20 @@ uint64_t sim_evaluate(const sim_insn *insn, const uint64_t x[4]) {
     return insn->scalar(insn, upper) << 16 | (uint16_t)insn->scalar(insn, x);
 }
 
+static uint64_t add_singles(bool flushes, uint64_t a, uint64_t b) {
+    static const sim_type single = {.bits = 32, .exponent_bits = 8, .fraction_bits = 23};
+    if (!flushes)
+        return sim_float_bits(sim_as_float(a) + sim_as_float(b));
+    return sim_flush(&single, sim_float_bits(sim_as_float(sim_flush(&single, a)) +
+                                             sim_as_float(sim_flush(&single, b))));
+}
+
 uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t old,
                     uint64_t operand) {
     static const int operations[] = {
         [SIM_ATOMIC_ADD] = SIM_PLUS, [SIM_ATOMIC_MIN] = SIM_MIN, [SIM_ATOMIC_MAX] = SIM_MAX};
+    if (variant == SIM_ATOMIC_ADD && type == sim_f32)
+        return add_singles(flushes, old, operand);
     uint64_t a = sim_low_bits(old, type->bits);
     uint64_t b = sim_low_bits(operand, type->bits);
     switch (variant) {
@@ -48,12 +58,6 @@ uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t ol
         return b;
     default:
         break;
-    }
-    if (variant == SIM_ATOMIC_ADD && type == sim_f32) {
-        uint64_t sum = flushes ? sim_float_bits(sim_as_float(sim_flush(type, a)) +
-                                                sim_as_float(sim_flush(type, b)))
-                               : sim_float_bits(sim_as_float(a) + sim_as_float(b));
-        return flushes ? sim_flush(type, sum) : sum;
     }
     if (variant == SIM_ATOMIC_ADD && type->bits >= 32)
         return type->kind == 'f' ? sim_double_bits(sim_as_double(a) + sim_as_double(b)) : a + b;

@@ -17,11 +17,6 @@ static uint64_t largest(const sim_type *type) {
     return type->exponent_bits == 4 ? 0x7e : top - 1;
 }
 
-uint64_t sim_flush(const sim_type *type, uint64_t bits) {
-    return sim_low_bits(bits >> type->fraction_bits, type->exponent_bits) ? bits
-                                                                          : bits & sign_bit(type);
-}
-
 double sim_unpack(const sim_type *type, uint64_t bits, bool flush) {
     bits = flush ? sim_flush(type, bits) : bits;
     if (type->exponent_bits == 11)

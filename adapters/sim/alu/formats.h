@@ -31,7 +31,11 @@ static inline uint64_t sim_float_bits(float value) {
 }
 
 /* A subnormal becomes a zero of its sign. */
-uint64_t sim_flush(const sim_type *type, uint64_t bits);
+static inline uint64_t sim_flush(const sim_type *type, uint64_t bits) {
+    return sim_low_bits(bits >> type->fraction_bits, type->exponent_bits)
+               ? bits
+               : bits & UINT64_C(1) << (type->bits - 1);
+}
 
 double sim_unpack(const sim_type *type, uint64_t bits, bool flush);
 

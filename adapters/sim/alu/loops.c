@@ -191,7 +191,6 @@ static const struct sim_loop by_spelling[] = {
 
 static uint32_t gather(const uint64_t *predicates) {
     uint64_t mask = 0;
-#pragma omp simd reduction(| : mask)
     for (uint64_t i = 0; i < SIM_LANES; i++)
         mask |= (predicates[i] & 1) << i;
     return (uint32_t)mask;
@@ -203,15 +202,26 @@ static void blend(uint64_t *into, const uint64_t *from, uint32_t mask) {
         into[i] ^= (into[i] ^ from[i]) & -((uint64_t)mask >> i & 1);
 }
 
-static uint32_t within(uint64_t *offsets, const uint64_t *registers, const sim_bounds *bounds) {
+static uint32_t within(uint64_t *restrict offsets, const uint64_t *registers,
+                       const sim_bounds *bounds, bool *dense) {
     const sim_bounds b = *bounds;
-    uint64_t wrong = 0;
-#pragma omp simd reduction(| : wrong)
+    uint64_t next = ((registers[0] + b.fixed) & b.width) - b.base;
+    uint64_t signs = 0, low = 0, gaps = 0, wrong = 0;
     for (uint64_t i = 0; i < SIM_LANES; i++) {
         uint64_t address = (registers[i] + b.fixed) & b.width;
         offsets[i] = address - b.base;
-        wrong |= (offsets[i] | (b.last - offsets[i]) | -(address & b.misaligned)) >> 63 << i;
+        signs |= offsets[i] | (b.last - offsets[i]);
+        low |= address;
+        gaps |= offsets[i] ^ next;
+        next += UINT64_C(1) << b.log_bytes;
     }
+    *dense = !gaps;
+    if (!(signs >> 63) && !sim_low_bits(low, b.log_bytes))
+        return UINT32_MAX;
+    for (uint64_t i = 0; i < SIM_LANES; i++)
+        wrong |= (offsets[i] | (b.last - offsets[i]) |
+                  -sim_low_bits(offsets[i] + b.base, b.log_bytes)) >>
+                 63 << i;
     return ~(uint32_t)wrong;
 }
 

@@ -1,5 +1,5 @@
 /* What scripts/bench-sim times: one kind of kernel for each argument. */
-#include "../tests/programs/harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>

@@ -1,6 +1,6 @@
 /* What the manual asks of instructions with a floating-point operand or result. MPFR computes each
  * with room to spare, rounding to odd, and one more step rounds that to the format. */
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
 
 #include <cmath>
 #include <map>

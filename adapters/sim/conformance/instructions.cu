@@ -1,6 +1,6 @@
 /* The instructions that are tried, each as a kernel of one piece of assembly. */
 // clang-format off
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
 
 #define WIDTH_u8 "16"
 #define WIDTH_s8 "16"

@@ -1,5 +1,5 @@
 /* What the manual asks of integer, bit and warp instructions, mostly bit by bit as it says it. */
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 /* Whole kernels whose order of operations is fixed, so that MPFR can retrace every rounding. */
-#include "../tests/programs/harness.cuh"
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cuda_fp16.h>
 

@@ -2,8 +2,8 @@
  *
  * Exits 0 if every result is one that the manual allows. FILE gets a hash of each instruction's
  * results, for comparing two devices where the manual leaves a choice. */
-#include "../tests/programs/harness.cuh"
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 constexpr size_t SAMPLES = 4096;
 

@@ -1,5 +1,5 @@
 /* Types, spellings, and the values that instructions are tried on. */
-#include "conformance.h"
+#include "adapters/sim/conformance/conformance.h"
 
 #include <algorithm>
 #include <random>

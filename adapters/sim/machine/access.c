@@ -74,10 +74,10 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
     sim_check_address_taint(warp, insn, row->tainted & mask);
     uint64_t bytes = checked_region(warp, insn, first, access,
                                     to_generic(access.space, row->lane[first] + fixed), span);
-    span->lanes = mask & sim_loop.within(span->offset, row->lane,
-                                         &(sim_bounds){fixed, window ? UINT32_MAX : UINT64_MAX,
-                                                       span->base - window, bytes - access.bytes,
-                                                       access.alignment - 1});
+    sim_bounds bounds = {fixed, window ? UINT32_MAX : UINT64_MAX, span->base - window,
+                         bytes - access.bytes, __builtin_ctz(access.bytes)};
+    span->lanes = mask & sim_loop.within(span->offset, row->lane, &bounds, &span->dense);
+    span->dense &= span->lanes == UINT32_MAX && !span->stride;
     for (uint64_t lane = 0; span->stride && lane < SIM_LANES; lane++)
         span->offset[lane] += lane * span->stride;
 }

@@ -14,6 +14,7 @@ typedef struct sim_access {
 typedef struct sim_span {
     _Alignas(32) uint64_t offset[SIM_LANES]; /* into `data` and `shadow` */
     uint32_t lanes;
+    bool dense;      /* all 32 lanes, one after the other */
     sim_space space; /* global, shared or local */
     uint8_t *data, *shadow;
     uint64_t base;   /* as a generic address */
@@ -51,6 +52,19 @@ sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_acce
 
 /* A finding, if there are lanes in `tainted`. */
 void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_t tainted);
+
+#define SIM_INLINE static inline __attribute__((always_inline))
+
+/* The shadow of so many written bytes. */
+SIM_INLINE uint64_t sim_all_written(size_t bytes) {
+    return UINT64_C(0x0101010101010101) >> (64 - 8 * bytes);
+}
+
+SIM_INLINE uint64_t sim_peek(const uint8_t *at, size_t bytes) {
+    uint64_t value = 0;
+    memcpy(&value, at, bytes);
+    return value;
+}
 
 /* Up to 8 bytes. The value is tainted only if none of them was written, since the padding of a
  * structure is often read along with a member. */

@@ -34,6 +34,44 @@ static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *spa
     return digest;
 }
 
+/* The same for untainted scalars, up to the first lane that meets unwritten memory. Returns how
+ * many it has done. */
+SIM_INLINE int update_written(sim_warp *warp, const sim_insn *insn, const sim_span *span,
+                              const uint8_t *turns, int count, uint64_t *digest, size_t bytes) {
+    const uint64_t *operands = sim_in(warp, insn->in[1])->lane;
+    const uint64_t *replacements = sim_in(warp, insn->in[2])->lane;
+    sim_row ignored;
+    sim_row *out = insn->outs ? sim_out(warp, insn->out[0]) : &ignored;
+    bool adds_integers = insn->variant == SIM_ATOMIC_ADD && insn->type->kind != 'f';
+    uint64_t differs = 0;
+    uint64_t sum = 0;
+    uint32_t lanes = 0;
+    int done = 0;
+    for (; done < count; done++) {
+        uint32_t lane = turns[done];
+        uint64_t offset = span->offset[lane];
+        if (span->shadow && sim_peek(span->shadow + offset, bytes) != sim_all_written(bytes))
+            break;
+        uint64_t old = sim_peek(span->data + offset, bytes);
+        uint64_t value = adds_integers ? old + operands[lane]
+                         : insn->variant != SIM_ATOMIC_CAS
+                             ? sim_reduce(insn->type, insn->variant, span->space == SIM_GLOBAL, old,
+                                          operands[lane])
+                         : old == sim_low_bits(operands[lane], 8 * (int)bytes) ? replacements[lane]
+                                                                               : old;
+        memcpy(span->data + offset, &value, bytes);
+        differs |= (old ^ value) << (64 - 8 * bytes);
+        sum += sim_digest(offset, old);
+        out->lane[lane] = old;
+        lanes |= 1U << lane;
+    }
+    if (insn->outs)
+        out->tainted &= ~lanes;
+    sim.changes += differs != 0;
+    *digest += sum;
+    return done;
+}
+
 void sim_step_atomic(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     uint32_t bytes = (uint32_t)(sim_type_bytes(insn->type) * insn->elements);
     uint64_t order = mask & (mask - 1) ? sim_draw() : 0;
@@ -44,11 +82,21 @@ void sim_step_atomic(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         if (span.space == SIM_LOCAL)
             sim_thread_finding("out-of-bounds", warp, insn, (uint32_t)__builtin_ctz(left),
                                "an atomic operation on a thread's own stack");
+        uint8_t turns[SIM_LANES];
+        int count = 0;
         for (uint32_t i = 0; i < SIM_LANES; i++) {
             /* An odd multiple, a sum and an exclusive or each permute the lanes. */
-            uint32_t lane = (uint32_t)((i * (order | 1) + (order >> 8)) ^ order >> 16) % SIM_LANES;
-            digest += span.lanes >> lane & 1 ? update(warp, insn, &span, lane) : 0;
+            turns[count] = (uint8_t)(((i * (order | 1) + (order >> 8)) ^ order >> 16) % SIM_LANES);
+            count += (int)(span.lanes >> turns[count] & 1);
         }
+        bool plain =
+            insn->elements == 1 && bytes >= 4 &&
+            !((sim_in(warp, insn->in[1])->tainted | sim_in(warp, insn->in[2])->tainted) & left);
+        int done = !plain       ? 0
+                   : bytes == 4 ? update_written(warp, insn, &span, turns, count, &digest, 4)
+                                : update_written(warp, insn, &span, turns, count, &digest, 8);
+        for (; done < count; done++)
+            digest += update(warp, insn, &span, turns[done]);
     }
     sim_scheduling_point(warp);
     if (insn->flags & SIM_DECIDES)

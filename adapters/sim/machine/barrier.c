@@ -56,8 +56,7 @@ static void open_if_complete(sim_warp *running, int number) {
     sim_block *block = running->block;
     sim_barrier *barrier = &block->barriers[number];
     int warps = (int)(barrier->threads + SIM_LANES - 1) / SIM_LANES;
-    if (!barrier->warps ||
-        barrier->warps < (!warps || warps == block->launch->warps ? block->live_warps : warps))
+    if (barrier->warps < (!warps || warps == block->launch->warps ? block->live_warps : warps))
         return;
     if (!warps)
         check_exits(block, barrier);
@@ -118,11 +117,12 @@ void sim_settle_barriers(sim_warp *warp) {
     if (warp->live)
         arrive_if_whole(warp);
     for (int number = 0; !warp->live && number < SIM_BARRIERS; number++)
-        open_if_complete(warp, number);
+        if (warp->block->barriers[number].warps)
+            open_if_complete(warp, number);
 }
 
 void sim_step_barrier(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     sim_detach(warp, mask);
-    sim_add_path(warp, (sim_path){insn, warp->frame, mask, SIM_AT_BARRIER});
+    sim_add_path(warp, insn, warp->frame, mask, SIM_AT_BARRIER);
     arrive_if_whole(warp);
 }

@@ -73,8 +73,8 @@ void sim_leave_frames(sim_frame *frame, uint32_t mask) {
 
 void sim_enter_kernel(sim_warp *warp) {
     sim_function *kernel = warp->block->launch->shape.kernel;
-    sim_add_path(warp, (sim_path){kernel->code.at, new_frame(warp, kernel, NULL, NULL, warp->live),
-                                  warp->live, SIM_READY});
+    sim_add_path(warp, kernel->code.at, new_frame(warp, kernel, NULL, NULL, warp->live), warp->live,
+                 SIM_READY);
 }
 
 static void pass(const sim_warp *warp, uint32_t mask, uint32_t to, const sim_slots *to_slots,
@@ -111,7 +111,7 @@ static void call(sim_warp *warp, const sim_insn *insn, uint32_t mask, sim_functi
     pass(warp, mask, frame->parameters, &callee->arguments, warp->frame->parameters,
          &insn->extra->arguments);
     sim_detach(warp, mask);
-    sim_add_path(warp, (sim_path){callee->code.at, frame, mask, SIM_READY});
+    sim_add_path(warp, callee->code.at, frame, mask, SIM_READY);
 }
 
 void sim_step_call(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
@@ -167,7 +167,7 @@ void sim_step_return(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     pass(warp, mask, frame->caller->parameters, &frame->call->extra->results, frame->parameters,
          &frame->function->results);
     sim_detach(warp, mask);
-    sim_add_path(warp, (sim_path){frame->call + 1, frame->caller, mask, SIM_READY});
+    sim_add_path(warp, frame->call + 1, frame->caller, mask, SIM_READY);
     leave_frame(frame, mask);
 }
 

@@ -17,35 +17,46 @@ static const sim_row *members_of(const sim_path *path) {
     return sim_row_in(path->frame, path->pc->in[path->pc->ins - 1]);
 }
 
+/* The lane to read from, or -1 if that is out of range. */
+static inline int source_of(int variant, int own, uint64_t b, uint64_t c) {
+    int pick = (int)(b & 31);
+    int segment = (int)(c >> 8 & 31);
+    int limit = (own & segment) | ((int)(c & 31) & ~segment);
+    if (variant == UP)
+        return own - pick >= limit ? own - pick : -1;
+    int source = variant == DOWN        ? own + pick
+                 : variant == BUTTERFLY ? own ^ pick
+                                        : (own & segment) | (pick & ~segment);
+    return source <= limit ? source : -1;
+}
+
 static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
     const sim_insn *insn = path->pc;
     const sim_row *picks = sim_row_in(path->frame, insn->in[1]);
     const sim_row *limits = sim_row_in(path->frame, insn->in[2]);
     const sim_row *members = members_of(path);
+    sim_row ignored;
     sim_row *out = &path->frame->rows[insn->out[0]];
-    sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : NULL;
+    sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : &ignored;
     uint32_t tainted = picks->tainted;
+    uint32_t usable = m->lanes & ~m->offered.tainted;
+    int variant = insn->variant;
     SIM_EACH_LANE(lane, path->mask) {
-        int own = (int)lane;
-        int pick = (int)(picks->lane[lane] & 31);
-        int segment = (int)(limits->lane[lane] >> 8 & 31);
-        int limit = (own & segment) | ((int)(limits->lane[lane] & 31) & ~segment);
-        int source = insn->variant == UP          ? own - pick
-                     : insn->variant == DOWN      ? own + pick
-                     : insn->variant == BUTTERFLY ? own ^ pick
-                                                  : (own & segment) | (pick & ~segment);
-        bool in_range = insn->variant == UP ? source >= limit : source <= limit;
-        source = in_range ? source : own;
-        bool present = (m->lanes & members->lane[lane]) >> source & 1;
-        if (!present)
+        int found = source_of(variant, (int)lane, picks->lane[lane], limits->lane[lane]);
+        uint32_t source = found < 0 ? lane : (uint32_t)found;
+        uint32_t named = (uint32_t)members->lane[lane];
+        out->lane[lane] = m->offered.lane[source];
+        flags->lane[lane] = found >= 0;
+        if ((usable & named) >> source & 1)
+            continue;
+        tainted |= 1U << lane;
+        if (!((m->lanes & named) >> source & 1)) {
+            out->lane[lane] = SIM_POISON;
             sim_note_origin(warp, lane, (sim_origin){insn, 0});
-        out->lane[lane] = present ? m->offered.lane[source] : SIM_POISON;
-        tainted |= (uint32_t)(!present || m->offered.tainted >> source & 1) << lane;
-        if (flags)
-            flags->lane[lane] = in_range;
+        }
     }
     sim_taint(out, path->mask, tainted);
-    if (flags)
+    if (insn->outs > 1)
         flags->tainted &= ~path->mask;
 }
 
@@ -80,8 +91,13 @@ static uint64_t combine(const sim_insn *insn, const meeting *m, uint32_t group) 
 }
 
 /* Like a branch, a vote or a match on a tainted value gives an untainted one. */
-static void deliver(const sim_path *path, const meeting *m) {
+static void deliver(const sim_warp *warp, const sim_path *path, const meeting *m) {
     const sim_insn *insn = path->pc;
+    if (insn->operation == SIM_VOTE && insn->in[1] < 0) {
+        sim_fill(warp, &path->frame->rows[insn->out[0]], path->mask,
+                 combine(insn, m, m->lanes & (uint32_t)members_of(path)->lane[0]));
+        return;
+    }
     uint32_t last_group = 0;
     uint64_t result = 0;
     SIM_EACH_LANE(lane, path->mask) {
@@ -113,7 +129,7 @@ static void meet(sim_warp *warp, const sim_path *paths, int count) {
         if (path->pc->operation == SIM_SHFL)
             shuffle(warp, path, &m);
         else
-            deliver(path, &m);
+            deliver(warp, path, &m);
 }
 
 /* Holds the meeting that one waiting lane asks for, if all its members are there. */
@@ -173,6 +189,6 @@ void sim_step_collective(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         return;
     }
     sim_detach(warp, mask);
-    sim_add_path(warp, path);
+    sim_add_path(warp, insn, warp->frame, mask, SIM_AT_COLLECTIVE);
     sim_settle_collectives(warp);
 }

@@ -30,24 +30,36 @@ static uint32_t spread_taint(const sim_insn *insn, const sim_row *const in[4], u
     }
 }
 
-void sim_step_compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+static __attribute__((noinline)) void compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     const sim_row *const in[4] = {sim_in(warp, insn->in[0]), sim_in(warp, insn->in[1]),
                                   sim_in(warp, insn->in[2]), sim_in(warp, insn->in[3])};
     sim_row *out = sim_out(warp, insn->out[0]);
     uint32_t tainted = (in[0]->tainted | in[1]->tainted | in[2]->tainted | in[3]->tainted) & mask;
     sim_taint(out, mask, tainted ? spread_taint(insn, in, tainted) : 0);
-    sim.flags_met |= insn->flags;
     if (!insn->vector) {
         SIM_EACH_LANE(lane, mask)
         out->lane[lane] = sim_evaluate(insn, (uint64_t[4]){in[0]->lane[lane], in[1]->lane[lane],
                                                            in[2]->lane[lane], in[3]->lane[lane]});
-    } else if (mask == warp->live) {
-        insn->vector(out->lane, in[0]->lane, in[1]->lane, in[2]->lane);
     } else {
         sim_row result;
         insn->vector(result.lane, in[0]->lane, in[1]->lane, in[2]->lane);
         sim_loop.blend(out->lane, result.lane, mask);
     }
+}
+
+/* Most instructions have a loop, and find the whole warp there and nothing tainted. */
+void sim_step_compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    const sim_row *a = sim_in(warp, insn->in[0]);
+    const sim_row *b = sim_in(warp, insn->in[1]);
+    const sim_row *c = sim_in(warp, insn->in[2]);
+    sim_row *out = sim_out(warp, insn->out[0]);
+    sim.flags_met |= insn->flags;
+    if (!insn->vector || mask != warp->live || ((a->tainted | b->tainted | c->tainted) & mask)) {
+        compute(warp, insn, mask);
+        return;
+    }
+    out->tainted = 0;
+    insn->vector(out->lane, a->lane, b->lane, c->lane);
 }
 
 void sim_fill(const sim_warp *warp, sim_row *row, uint32_t mask, uint64_t value) {

@@ -16,7 +16,9 @@ void sim_detach(sim_warp *warp, uint32_t mask) {
     warp->attend_at = -1;
 }
 
-void sim_add_path(sim_warp *warp, sim_path path) {
+void sim_add_path(sim_warp *warp, const sim_insn *pc, sim_frame *frame, uint32_t mask,
+                  sim_wait wait) {
+    sim_path path = {pc, frame, mask, wait};
     warp->attend_at = -1;
     for (sim_path *other = warp->paths; other < warp->paths + warp->path_count; other++)
         if (other->pc == path.pc && other->frame == path.frame &&
@@ -35,13 +37,13 @@ void sim_release_lanes(sim_warp *warp, uint32_t mask) {
             continue;
         if (!(warp->paths[i].mask &= ~mask))
             warp->paths[i] = warp->paths[--warp->path_count];
-        sim_add_path(warp, (sim_path){path.pc + 1, path.frame, path.mask & mask, SIM_READY});
+        sim_add_path(warp, path.pc + 1, path.frame, path.mask & mask, SIM_READY);
     }
 }
 
 static void set_aside(sim_warp *warp, sim_wait wait) {
     if (warp->mask)
-        sim_add_path(warp, (sim_path){warp->pc, warp->frame, warp->mask, wait});
+        sim_add_path(warp, warp->pc, warp->frame, warp->mask, wait);
     sim_detach(warp, warp->mask);
 }
 
@@ -114,7 +116,7 @@ static void jump(sim_warp *warp, const sim_insn *insn, uint32_t mask, int target
         warp->pc = to;
     } else {
         sim_detach(warp, mask);
-        sim_add_path(warp, (sim_path){to, warp->frame, mask, SIM_READY});
+        sim_add_path(warp, to, warp->frame, mask, SIM_READY);
     }
     /* A path that has only just split off is not the running one, so it could not yield. */
     if (to <= insn && mask == warp->mask && ++warp->loops % LOOPS_IN_A_TURN == 0)

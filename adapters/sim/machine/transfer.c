@@ -3,30 +3,39 @@
 #include "adapters/sim/machine/access.h"
 #include "adapters/sim/machine/steps.h"
 
-#define INLINE static inline __attribute__((always_inline))
-#define ALL_WRITTEN(bytes) (UINT64_C(0x0101010101010101) >> (64 - 8 * (bytes)))
+typedef uint32_t word __attribute__((may_alias, aligned(1)));
 
-INLINE uint64_t peek(const uint8_t *at, size_t bytes) {
-    uint64_t value = 0;
-    memcpy(&value, at, bytes);
-    return value;
+/* Of a dense span of scalars. */
+SIM_INLINE bool is_all_written(const uint8_t *shadow, size_t bytes) {
+    uint64_t odd = 0;
+    for (size_t i = 0; i < SIM_LANES * bytes / 8; i++)
+        odd |= sim_peek(shadow + 8 * i, 8) ^ sim_all_written(8);
+    return !odd;
 }
 
 /* Returns whether every byte had been written. */
-INLINE bool load_lanes(const sim_span *span, uint32_t skip, uint64_t *restrict out, size_t bytes) {
+SIM_INLINE bool load_lanes(const sim_span *span, uint32_t skip, uint64_t *restrict out,
+                           size_t bytes) {
     const uint8_t *data = span->data + skip;
     const uint8_t *shadow = span->shadow ? span->shadow + skip : data;
     uint64_t odd = 0;
+    if (span->dense && bytes >= 4) {
+        const uint8_t *first = data + span->offset[0];
+#pragma omp simd
+        for (size_t lane = 0; lane < SIM_LANES; lane++)
+            out[lane] = bytes == 4 ? ((const word *)first)[lane] : sim_peek(first + 8 * lane, 8);
+        return !span->shadow || is_all_written(shadow + span->offset[0], bytes);
+    }
     if (span->lanes == UINT32_MAX) {
 #pragma GCC unroll 8
         for (int lane = 0; lane < SIM_LANES; lane++) {
-            out[lane] = peek(data + span->offset[lane], bytes);
-            odd |= peek(shadow + span->offset[lane], bytes) ^ ALL_WRITTEN(bytes);
+            out[lane] = sim_peek(data + span->offset[lane], bytes);
+            odd |= sim_peek(shadow + span->offset[lane], bytes) ^ sim_all_written(bytes);
         }
     } else {
         SIM_EACH_LANE(lane, span->lanes) {
-            out[lane] = peek(data + span->offset[lane], bytes);
-            odd |= peek(shadow + span->offset[lane], bytes) ^ ALL_WRITTEN(bytes);
+            out[lane] = sim_peek(data + span->offset[lane], bytes);
+            odd |= sim_peek(shadow + span->offset[lane], bytes) ^ sim_all_written(bytes);
         }
     }
     return !odd || !span->shadow;
@@ -59,7 +68,7 @@ static bool load_argument(sim_warp *warp, const sim_insn *insn, uint32_t mask, u
         return false;
     for (size_t i = 0; i < insn->outs; i++)
         sim_fill(warp, sim_out(warp, insn->out[i]), mask,
-                 sim_extend(insn->type, peek(launch->parameters + offset + i * bytes, bytes)));
+                 sim_extend(insn->type, sim_peek(launch->parameters + offset + i * bytes, bytes)));
     return true;
 }
 
@@ -74,6 +83,7 @@ void sim_step_load(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     sim_span span;
     for (uint32_t left = mask; left; left &= ~span.lanes) {
         sim_locate(warp, insn, access, left, &span);
+        span.dense &= insn->outs == 1;
         seen_by_others |= span.space != SIM_LOCAL;
         for (uint32_t element = 0; element < insn->outs; element++) {
             load_element(warp, insn, &span, bytes, element);
@@ -90,22 +100,30 @@ void sim_step_load(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
 
 /* Of lanes that write one address the last wins, and `first_lane` says which end that is. Returns
  * whether anything changed. */
-INLINE bool store_lanes(const sim_span *span, uint32_t lanes, uint32_t first_lane, uint32_t skip,
-                        const uint64_t *values, size_t bytes) {
-    const uint64_t written = ALL_WRITTEN(bytes);
+SIM_INLINE bool store_lanes(const sim_span *span, uint32_t lanes, uint32_t first_lane,
+                            uint32_t skip, const uint64_t *values, size_t bytes) {
+    const uint64_t written = sim_all_written(bytes);
     uint8_t *data = span->data + skip;
     uint8_t *shadow = span->shadow ? span->shadow + skip : NULL;
     uint64_t differs = 0;
-    for (uint32_t i = 0; i < SIM_LANES; i++) {
-        uint32_t lane = i ^ first_lane;
-        if (!(lanes >> lane & 1))
-            continue;
+    if (span->dense && lanes == UINT32_MAX && bytes == 4 && shadow) {
+        word *first = (word *)(data + span->offset[0]);
+        uint32_t changed = !is_all_written(shadow + span->offset[0], bytes);
+        for (size_t lane = 0; lane < SIM_LANES; lane++) {
+            changed |= first[lane] ^ (uint32_t)values[lane];
+            first[lane] = (uint32_t)values[lane];
+        }
+        memset(shadow + span->offset[0], SIM_WRITTEN, SIM_LANES * bytes);
+        return changed;
+    }
+    for (uint32_t lane; lanes; lanes ^= 1U << lane) {
+        lane = (uint32_t)(first_lane ? 31 - __builtin_clz(lanes) : __builtin_ctz(lanes));
         uint64_t offset = span->offset[lane];
         uint64_t value = values[lane];
-        differs |= (peek(data + offset, bytes) ^ value) << (64 - 8 * bytes);
+        differs |= (sim_peek(data + offset, bytes) ^ value) << (64 - 8 * bytes);
         memcpy(data + offset, &value, bytes);
         if (shadow) {
-            differs |= peek(shadow + offset, bytes) ^ written;
+            differs |= sim_peek(shadow + offset, bytes) ^ written;
             memcpy(shadow + offset, &written, bytes);
         }
     }
@@ -135,6 +153,7 @@ void sim_step_store(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     sim_span span;
     for (; mask; mask &= ~span.lanes) {
         sim_locate(warp, insn, access, mask, &span);
+        span.dense &= elements == 1;
         seen_by_others |= span.space != SIM_LOCAL;
         for (uint32_t element = 0; element < elements; element++)
             store_element(warp, insn, &span, bytes, element);

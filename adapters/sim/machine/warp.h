@@ -164,7 +164,8 @@ sim_pause sim_run_warp(sim_warp *warp);
 
 /* Takes lanes from the running path, to end or to go elsewhere. */
 void sim_detach(sim_warp *warp, uint32_t mask);
-void sim_add_path(sim_warp *warp, sim_path path);
+void sim_add_path(sim_warp *warp, const sim_insn *pc, sim_frame *frame, uint32_t mask,
+                  sim_wait wait);
 
 /* Lets the lanes of `mask`, which wait in the list, go on to their next instruction. */
 void sim_release_lanes(sim_warp *warp, uint32_t mask);

@@ -1,5 +1,5 @@
 /* Cooperative groups, named barriers, asynchronous copies and libcu++. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>

@@ -1,6 +1,6 @@
 /* Programs with one bug each, and a few that only look as if they had one. A comment that starts
  * with @ marks the line that the finding must name. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cuda/barrier>
 #include <cuda_pipeline.h>
@@ -60,12 +60,11 @@ KERNEL(past_constant) {
 }
 
 KERNEL(misaligned, 1, 1) {
-    *reinterpret_cast<int4 *>(values + 1) = make_int4(1, 2, 3, 4); /* @misaligned */
+    *reinterpret_cast<double *>(values + 1) = 1; /* @misaligned */
 }
 
 __global__ void increment(int *values) {
-    values[threadIdx.x]++; /* @use_after_free @freed_in_stream @host_pointer @null_pointer
-                              @never_cleared */
+    (*values)++; /* @use_after_free @freed_in_stream @host_pointer @null_pointer @never_cleared */
 }
 
 static void use_after_free() {
@@ -101,7 +100,7 @@ static void copy_too_long() {
 
 static void never_cleared() {
     Buffer<int> values(64);
-    increment<<<1, 64>>>(values.data);
+    increment<<<1, 1>>>(values.data);
     values.get();
 }
 

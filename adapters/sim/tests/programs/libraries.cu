@@ -1,5 +1,5 @@
 /* CUB's device-wide algorithms and Thrust's, unmodified, on sizes with partial last tiles. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cub/cub.cuh>
 #include <thrust/device_vector.h>

@@ -4,7 +4,7 @@
  *
  * The files hold raw u64 keys and f64 values. It prints each first aggregate that came out, with
  * how often it did. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cub/device/device_reduce.cuh>
 

@@ -1,6 +1,7 @@
 /* The runtime's calls. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
+#include <sys/resource.h>
 #include <thread>
 
 __device__ int table[4] = {1, 2, 3, 4};
@@ -186,6 +187,9 @@ static void sparse_use_of_much_memory() {
     step<<<1, 1>>>(huge + count - 1, 1, 1, 9);
     OK(cudaMemcpy(&last, huge + count - 1, 4, cudaMemcpyDeviceToHost));
     EXPECT(last == 9);
+    rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    std::printf("%ld KiB at most\n", usage.ru_maxrss);
     OK(cudaFree(huge));
 }
 

@@ -1,5 +1,5 @@
 /* Whole kernels in the styles that people write. */
-#include "harness.cuh"
+#include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
