@@ -1,4 +1,4 @@
-"""The conformance program on the simulator: against the manual, and against an H100's own bits."""
+"""The conformance program on the simulator: against the manual, and against a real GPU's bits."""
 
 import shutil
 
@@ -17,9 +17,9 @@ def builds():
 
 
 @pytest.mark.parametrize("variables", [{}, {"DETCHECK_SIM_PLAIN_LOOPS": "1"}])
-def test_every_instruction_conforms_and_gives_the_bits_of_an_h100(dc, builds, variables):
+def test_every_instruction_conforms_and_gives_the_bits_of_hardware(dc, builds, variables):
     assert " 0 wrong" in sim(dc, builds[90], "hashes", **variables).stdout
-    recorded = (SIM / "conformance/h100.txt").read_text().splitlines()
+    recorded = (SIM / "conformance/hardware.txt").read_text().splitlines()
     assert (dc.folder / "hashes").read_text().splitlines() == recorded
 
 

@@ -1,6 +1,8 @@
 /* Choosing among the forms of the arithmetic. */
 #include "adapters/sim/alu/formats.h"
 
+#include <math.h>
+
 sim_loops sim_loop;
 
 __attribute__((constructor)) static void choose_loops(void) {
@@ -35,12 +37,19 @@ static uint64_t add_singles(bool flushes, uint64_t a, uint64_t b) {
                                              sim_as_float(sim_flush(&single, b))));
 }
 
-uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t old,
+/* Global memory's adder leaves a signalling NaN as it is. */
+static uint64_t add_doubles(bool is_global, uint64_t a, uint64_t b) {
+    if (is_global && (isnan(sim_as_double(a)) || isnan(sim_as_double(b))))
+        return isnan(sim_as_double(b)) ? b : a;
+    return sim_double_result(sim_as_double(a) + sim_as_double(b), a, b, 0);
+}
+
+uint64_t sim_reduce(const sim_type *type, int variant, bool is_global, uint64_t old,
                     uint64_t operand) {
     static const int operations[] = {
         [SIM_ATOMIC_ADD] = SIM_PLUS, [SIM_ATOMIC_MIN] = SIM_MIN, [SIM_ATOMIC_MAX] = SIM_MAX};
     if (variant == SIM_ATOMIC_ADD && type == sim_f32)
-        return add_singles(flushes, old, operand);
+        return add_singles(is_global, old, operand);
     uint64_t a = sim_low_bits(old, type->bits);
     uint64_t b = sim_low_bits(operand, type->bits);
     switch (variant) {
@@ -60,7 +69,7 @@ uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t ol
         break;
     }
     if (variant == SIM_ATOMIC_ADD && type->bits >= 32)
-        return type->kind == 'f' ? sim_double_bits(sim_as_double(a) + sim_as_double(b)) : a + b;
+        return type->kind == 'f' ? add_doubles(is_global, a, b) : a + b;
     sim_insn insn = {.type = type,
                      .from = type,
                      .operation = operations[variant],

@@ -88,8 +88,8 @@ enum {
     SIM_ATOMIC_CAS
 };
 
-/* What one of these but CAS leaves in memory. `flushes` applies to f32. */
-uint64_t sim_reduce(const sim_type *type, int variant, bool flushes, uint64_t old,
+/* What one of these but CAS leaves in memory. In global memory, f32 subnormals are flushed. */
+uint64_t sim_reduce(const sim_type *type, int variant, bool is_global, uint64_t old,
                     uint64_t operand);
 
 /* An address is (register + fixed) & width, and its offset that less the base. */

@@ -21,6 +21,21 @@ static uint64_t from_integer(const sim_insn *insn, uint64_t bits) {
     return sim_round_scaled(insn->type, negative, negative ? -value : value, 0, insn->rounding, 0);
 }
 
+/* As measured: the payload survives on the way to or from f64, and where bits are only moved. */
+static uint64_t convert_nan(const sim_insn *insn, uint64_t bits) {
+    const sim_type *to = insn->type;
+    const sim_type *from = insn->from;
+    if (insn->rounding == SIM_RNA)
+        return bits >> 13 << 13;
+    if (to == sim_f32 && from->fraction_bits == 7)
+        return bits << 16;
+    if (to->bits < 64 && from->bits < 64)
+        return sim_round(to, NAN, SIM_RN, 0);
+    uint64_t payload = bits << (64 - from->fraction_bits) >> (64 - to->fraction_bits);
+    uint64_t quiet = sim_low_bits(UINT64_MAX, to->exponent_bits + 1) << (to->fraction_bits - 1);
+    return (bits >> (from->bits - 1) & 1) << (to->bits - 1) | quiet | payload;
+}
+
 static uint64_t from_float(const sim_insn *insn, uint64_t bits) {
     const sim_type *type = insn->type;
     bool flush = insn->flags & SIM_FTZ;
@@ -30,10 +45,11 @@ static uint64_t from_float(const sim_insn *insn, uint64_t bits) {
                  : insn->rounding == SIM_RM ? floor
                  : insn->rounding == SIM_RP ? ceil
                                             : nearbyint)(value);
-    if (type->kind == 'f') {
-        bits = sim_round(type, sim_clamp(value, insn->flags), insn->rounding, insn->flags);
-        return flush && type == sim_f32 ? sim_flush(type, bits) : bits;
-    }
+    if (type->kind == 'f' && isnan(value) && !(insn->flags & SIM_SAT))
+        return convert_nan(insn, flush && insn->from == sim_f32 ? INT32_MAX : bits);
+    if (type->kind == 'f')
+        return sim_round(type, sim_clamp(value, insn->flags), insn->rounding,
+                         insn->flags & (type == sim_f32 ? ~0U : ~(uint32_t)SIM_FTZ));
     if (isnan(value))
         return insn->from->bits == 64 || type->bits == 64
                    ? sim_extend(type, UINT64_C(1) << (type->bits - 1))

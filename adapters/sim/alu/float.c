@@ -121,6 +121,8 @@ uint64_t sim_float(const sim_insn *insn, const uint64_t x[4]) {
     uint64_t kept = flush && type->bits == 64 ? UINT64_MAX << 32 : UINT64_MAX;
     double result = result_of(insn, sim_unpack(type, x[0] & kept, flush),
                               sim_unpack(type, x[1], flush), sim_unpack(type, x[2], flush));
-    uint64_t bits = sim_round(type, sim_clamp(result, insn->flags), insn->rounding, 0) & kept;
-    return flush ? sim_flush(type, bits) : bits;
+    if (type->bits == 64 && isnan(result))
+        return kept & (insn->operation == SIM_DIV ? sim_double_result(result, x[0], x[1], 0)
+                                                  : sim_double_result(result, x[1], x[2], x[0]));
+    return sim_round(type, sim_clamp(result, insn->flags), insn->rounding, insn->flags) & kept;
 }

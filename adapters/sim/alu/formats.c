@@ -65,7 +65,11 @@ uint64_t sim_round(const sim_type *type, double value, sim_rounding rounding, ui
     uint64_t bits = sim_double_bits(value);
     uint64_t field = bits >> 52 & 0x7ff;
     if (type->bits == 64)
-        return bits;
+        return flags & SIM_FTZ ? sim_flush(type, bits) : bits;
+    if (flags & SIM_FTZ && fabs(value) < 1 &&
+        sim_low_bits(sim_round(type, 2 * value, rounding, 0), type->bits - 1) >>
+            type->fraction_bits < 2)
+        return signbit(value) ? sign_bit(type) : 0;
     if (isnan(value))
         return (sign_bit(type) - 1) >> spare_bits(type) << spare_bits(type);
     if (isinf(value))

@@ -98,6 +98,9 @@ Allowed convert(const Spelling &s, const Operands &in, int element) {
     }
     if (s.has("rni") || s.has("rzi") || s.has("rmi") || s.has("rpi"))
         mpfr_rint(x.v, x.v, rounding_of(s));
+    /* Only .satfinite promises that a NaN stays one in tf32, and hardware may cut its bits off. */
+    if (s.has("rna") && mpfr_nan_p(x.v))
+        return {0, false, true};
     if (to.kind == 'f')
         return finish(s, to, x, s.has("ftz") && to.name == "f32");
     if (mpfr_nan_p(x.v))

@@ -28,10 +28,11 @@
 #define WIDTH_s64 "64"
 #define WIDTH_f64 "64"
 
-/* Operand `a` is in the register a, and its being nonzero in the predicate pa. */
-#define OPERAND(name, type, number) \
+/* Operand `a` is in the register a, and its being nonzero in the predicate pa. Each is loaded at its
+ * own width: ptxas 13.0 miscompiles atom.shared.add.f16x2 on the low half of a 64-bit register. */
+#define OPERAND(name, type, offset) \
     ".reg .b" WIDTH_##type " " name "; .reg .pred p" name ";" \
-    "cvt.u" WIDTH_##type ".u64 " name ", %" number "; setp.ne.u64 p" name ", %" number ", 0;"
+    "ld.b" WIDTH_##type " " name ", [%1+" offset "]; setp.ne.b" WIDTH_##type " p" name ", " name ", 0;"
 
 template <class Body> __global__ void apply(const Operands *in, u64 *out) {
     __shared__ u64 cells[256];
@@ -42,16 +43,16 @@ template <class Body> __global__ void apply(const Operands *in, u64 *out) {
 
 template <int number> struct Body;
 
-/* `code` leaves its result in d. It may use the cells [%5], global, and [%6], shared. */
+/* `code` leaves its result in d. It may use the cells [%2], global, and [%3], shared. */
 #define CASE(...) NUMBERED(__COUNTER__, __VA_ARGS__)
 #define NUMBERED(number, spelling, D, A, B, C, E, code) \
     template <> struct Body<number> { \
         static __device__ u64 run(const u64 *x, u64 global, u64 shared) { \
             u64 result; \
-            asm volatile("{ .reg .b" WIDTH_##D " d, t; .reg .pred p, q;" OPERAND("a", A, "1") \
-                         OPERAND("b", B, "2") OPERAND("c", C, "3") OPERAND("e", E, "4") code \
-                         "; cvt.u64.u" WIDTH_##D " %0, d; }" : "=l"(result) : "l"(x[0]), "l"(x[1]), \
-                         "l"(x[2]), "l"(x[3]), "l"(global), "l"(shared) : "memory"); \
+            asm volatile("{ .reg .b" WIDTH_##D " d, t; .reg .pred p, q;" OPERAND("a", A, "0") \
+                         OPERAND("b", B, "8") OPERAND("c", C, "16") OPERAND("e", E, "24") code \
+                         "; cvt.u64.u" WIDTH_##D " %0, d; }" \
+                         : "=l"(result) : "l"(x), "l"(global), "l"(shared) : "memory"); \
             return result; \
         } \
         static Case describe() { return {spelling, {#D, #A, #B, #C, #E}, apply<Body>}; } \
@@ -167,8 +168,8 @@ CASE("cvt.pack.sat.u8.s32.b32", b32, s32, s32, b32, _, "cvt.pack.sat.u8.s32.b32 
 #define IN_CELL(space, cell, op, T, C, operands) \
     CASE("atom." space "." op "." #T, T, T, T, C, _, "st." space ".b" WIDTH_##T cell ", a; atom." space "." op "." #T \
          " t, " cell ", " operands "; ld.volatile." space ".b" WIDTH_##T " d, " cell)
-#define ATOM(op, T) IN_CELL("global", " [%5]", op, T, _, "b") IN_CELL("shared", " [%6]", op, T, _, "b")
-#define CAS(op, T) IN_CELL("global", " [%5]", op, T, T, "b, c") IN_CELL("shared", " [%6]", op, T, T, "b, c")
+#define ATOM(op, T) IN_CELL("global", " [%2]", op, T, _, "b") IN_CELL("shared", " [%3]", op, T, _, "b")
+#define CAS(op, T) IN_CELL("global", " [%2]", op, T, T, "b, c") IN_CELL("shared", " [%3]", op, T, T, "b, c")
 ATOM("add", u32) ATOM("add", u64) ATOM("add", f32) ATOM("add", f64) ATOM("add.noftz", f16) ATOM("add.noftz", f16x2)
 ATOM("min", s32) ATOM("min", u64) ATOM("max", u32) ATOM("max", s64) ATOM("inc", u32) ATOM("dec", u32)
 ATOM("and", b32) ATOM("or", b64) ATOM("xor", b32) ATOM("exch", b64) BITS(CAS, "cas")

@@ -43,6 +43,9 @@ static std::vector<u64> float_edges(const Type &type) {
     for (int exponent : {-type.fraction_bits - 1, -127, -25, 15, 16, 31, 32, 63, 64, 127})
         if (int(top / 2) + exponent > 0 && top / 2 + exponent < top)
             magnitudes.push_back(one + exponent * unit);
+    /* Just below the least normal f32, where flushing and rounding meet. */
+    if (type.bits == 64)
+        magnitudes.insert(magnitudes.end(), {one - 126 * unit - 1, one - 126 * unit - (1 << 29)});
     std::vector<u64> edges;
     for (u64 magnitude : magnitudes)
         edges.insert(edges.end(), {magnitude, magnitude | (top + 1) * unit});

@@ -205,7 +205,6 @@ cudaError_t cudaDeviceReset(void) {
     sim_reset_variables();
     sim.heap_in_use = 0;
     sim.fault = SIM_NO_FAULT;
-    cudaGetLastError();
     return sim_leave(cudaSuccess);
 }
 

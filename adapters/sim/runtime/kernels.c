@@ -56,7 +56,7 @@ cudaError_t cudaFuncSetCacheConfig(const void *handle, enum cudaFuncCache prefer
 }
 
 static int occupancy(sim_function *kernel, int threads, size_t shared) {
-    if (threads > sim_most_threads(kernel) || shared > (size_t)sim_most_dynamic_shared(kernel))
+    if (shared > (size_t)sim_most_dynamic_shared(kernel))
         return 0;
     return sim_blocks_per_sm(sim.model, threads, (size_t)sim_static_shared(kernel) + shared);
 }

@@ -52,7 +52,7 @@ cudaError_t sim_plan_launch(sim_work *work, const void *handle, dim3 grid, dim3 
     static bool marked;
     sim_function *kernel = sim_find_kernel(handle);
     if (!kernel)
-        return cudaErrorInvalidDeviceFunction;
+        return cudaErrorInvalidResourceHandle;
     if (kernel->needs_cluster)
         sim_lacks("the simulator lacks clusters, which the kernel %s needs",
                   sim_plain_name(kernel->name).text);

@@ -79,9 +79,7 @@ sim_function *sim_find_kernel(const void *handle) {
 
 const sim_allocation *sim_find_variable(const void *handle) {
     sim_symbol *symbol = find(handle);
-    const sim_allocation *allocation = sim_allocation_at(
-        symbol && !symbol->function ? sim_symbol_address(symbol) : (uintptr_t)handle);
-    return allocation && allocation->name.length ? allocation : NULL;
+    return symbol && !symbol->function ? sim_allocation_at(sim_symbol_address(symbol)) : NULL;
 }
 
 void sim_reset_variables(void) {

@@ -20,15 +20,8 @@ void sim_breathe(void);
 /* How many times the lock has been taken. */
 uint64_t sim_calls_made(void);
 
-/* The error that a trap or an assertion leaves until the device is reset. */
-cudaError_t sim_sticky_error(void);
-
 #define SIM_GIVE(place, ...)                                                                       \
     ((place) ? (*(place) = __VA_ARGS__, cudaSuccess) : cudaErrorInvalidValue)
-
-static inline cudaError_t sim_check_device(int device) {
-    return device ? cudaErrorInvalidDevice : cudaSuccess;
-}
 
 static inline void *sim_pointer(uint64_t address) {
     return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */

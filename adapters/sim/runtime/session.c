@@ -39,14 +39,10 @@ void sim_enter(void) {
         read_settings();
 }
 
-cudaError_t sim_sticky_error(void) {
-    return sim.fault == SIM_ASSERTED ? cudaErrorAssert
-           : sim.fault               ? cudaErrorLaunchFailure
-                                     : cudaSuccess;
-}
-
 cudaError_t sim_leave(cudaError_t result) {
-    result = sim.fault ? sim_sticky_error() : result;
+    /* A trap or an assertion leaves its error until the device is reset. */
+    if (sim.fault)
+        result = sim.fault == SIM_ASSERTED ? cudaErrorAssert : cudaErrorLaunchFailure;
     if (result != cudaSuccess && result != cudaErrorNotReady)
         last_error = result;
     pthread_mutex_unlock(&lock);
@@ -85,7 +81,7 @@ __attribute__((destructor)) static void sum_up(void) {
 }
 
 cudaError_t cudaPeekAtLastError(void) {
-    return SIM_CALL(last_error);
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void) {
@@ -106,7 +102,7 @@ const char *cudaGetErrorName(cudaError_t error) {
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
-    /* Those that the simulator returns, as programs that test for them expect them. */
+    /* The common ones, as programs that test for them expect them. */
     static const struct {
         cudaError_t error;
         const char *text;
@@ -119,6 +115,8 @@ const char *cudaGetErrorString(cudaError_t error) {
         {cudaErrorInvalidDeviceFunction, "invalid device function"},
         {cudaErrorInvalidSymbol, "invalid device symbol"},
         {cudaErrorInvalidResourceHandle, "invalid resource handle"},
+        {cudaErrorInvalidPitchValue, "invalid pitch argument"},
+        {cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"},
         {cudaErrorNotReady, "device not ready"},
         {cudaErrorAssert, "device-side assert triggered"},
         {cudaErrorLaunchFailure, "unspecified launch failure"},
