@@ -4,22 +4,29 @@ if(DETCHECK_HAS_CUDA)
 endif()
 
 add_library(libdetcheck SHARED
-  api/caller.c api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
+  api/build.c api/caller.c api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
   api/registry.c api/run.c api/simulate.c api/verify.c
   files/npy.c files/npy_header.c files/read.c files/recorded.c files/replace.c files/write.c
-  runner/arena.c runner/catalogue.c runner/executor.c runner/process.c)
+  runner/arena.c runner/catalogue.c runner/devices.c runner/executor.c runner/process.c)
 target_link_libraries(libdetcheck PRIVATE sim_models corpus oracles reports verifier PkgConfig::ZIP
                       ${CMAKE_DL_LIBS})
 set_target_properties(libdetcheck PROPERTIES
                       OUTPUT_NAME detcheck VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 string(REGEX REPLACE "[\"\\\\;]" "" flags "${DETCHECK_FLAGS}")
-target_compile_definitions(libdetcheck PRIVATE DC_VERSION="${PROJECT_VERSION}" "DC_FLAGS=\"${flags}\""
+target_compile_definitions(libdetcheck PRIVATE DC_HAS_CUDA_KERNELS=$<BOOL:${DETCHECK_HAS_NVCC}>
+                           DC_VERSION="${PROJECT_VERSION}" "DC_FLAGS=\"${flags}\""
                            "DC_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
 
-add_executable(runner runner/host.c runner/load.c runner/main.c)
+add_executable(runner
+  runner/cuda.c runner/disturb.c runner/host.c runner/load.c runner/main.c runner/simulator.c)
 target_link_libraries(runner PRIVATE schedule ${CMAKE_DL_LIBS})
 set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck)
+
+if(DETCHECK_HAS_CUDA)
+  set_target_properties(runner PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR}
+                        INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+endif()
 
 # It takes only text helpers from the static library.
 add_executable(detcheck cli/arguments.c cli/commands.c cli/main.c cli/progress.c)

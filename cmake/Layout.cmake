@@ -2,7 +2,7 @@
 #
 #   bin/detcheck
 #   lib/libdetcheck.so
-#   lib/detcheck/{runner,plugins/,suites/}
+#   lib/detcheck/{runner,plugins/,sim/,sources/,suites/}
 
 include(GNUInstallDirs)
 set(DETCHECK_HOME ${CMAKE_INSTALL_LIBDIR}/detcheck)
@@ -18,6 +18,13 @@ function(detcheck_plugin name)
                         PREFIX "" OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck/plugins)
   install(TARGETS plugin_${name} DESTINATION ${DETCHECK_HOME}/plugins)
+endfunction()
+
+# detcheck_ship(FILE PLACE): data that goes to lib/detcheck/PLACE.
+function(detcheck_ship file place)
+  get_filename_component(folder ${place} DIRECTORY)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/lib/detcheck/${place} COPYONLY)
+  install(FILES ${file} DESTINATION ${DETCHECK_HOME}/${folder})
 endfunction()
 
 file(RELATIVE_PATH pkgconfig_to_include

@@ -19,10 +19,25 @@ target_link_libraries(plugin_faulty PRIVATE cpu_arithmetic)
 # Its bugs are for detcheck to find, not for a sanitizer.
 target_compile_options(plugin_faulty PRIVATE -fno-sanitize=all)
 
-foreach(suite quick selftest)
-  configure_file(suites/${suite}.yaml ${PROJECT_BINARY_DIR}/lib/detcheck/suites/${suite}.yaml
-                 COPYONLY)
-  install(FILES suites/${suite}.yaml DESTINATION ${DETCHECK_HOME}/suites)
+detcheck_cuda_plugin(cuda 75 kernels/cuda/plugin.c
+  kernels/cuda/exact.cu kernels/cuda/reduce.cu kernels/cuda/scan.cu kernels/cuda/scatter_atomic.cu
+  kernels/cuda/scatter_sorted.cu kernels/cuda/trees.cu)
+detcheck_cuda_plugin(faulty-cuda 75 kernels/faulty/cuda_plugin.c kernels/faulty/cuda.cu)
+
+# CUB tunes itself to the architecture, so an H100 gets its own code.
+set(cub kernels/cub/plugin.c kernels/cub/reduce.cu kernels/cub/reduce_by_key.cu kernels/cub/scan.cu)
+detcheck_cuda_plugin(cub "75;90" ${cub})
+
+# For `detcheck build cub`.
+foreach(source ${cub} kernels/cub/functor.cuh kernels/cuda/entries.h kernels/cuda/reducer.cuh)
+  detcheck_ship(${source} sources/corpus/${source})
+endforeach()
+foreach(header plugin.h types.h)
+  detcheck_ship(../verifier/include/detcheck/${header} sources/detcheck/${header})
+endforeach()
+
+foreach(suite cub-reduce-by-key quick selftest)
+  detcheck_ship(suites/${suite}.yaml suites/${suite}.yaml)
 endforeach()
 
 detcheck_test(tests/test_arithmetic.c cpu_arithmetic verifier)

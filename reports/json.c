@@ -64,7 +64,8 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
     json_t *object = json_pack("{ss}", "id", dc_row_text(row, "case_id"));
     json_object_update_new(
         object,
-        object_of(row, "t:kernel t:op t:dtype t:reduce t:input t:params t:options t:device t:label "
+        object_of(row, "t:kernel t:op t:dtype t:reduce t:input t:params t:options t:device t:model "
+                       "t:version t:label "
                        "t:verdict t:reason t:link i:reps i:patterns r:max_ulp r:max_share t:cause "
                        "t:evidence t:nan_behaviour i:exact_zeros i:missed_zeros r:strength "
                        "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun"));
@@ -72,7 +73,7 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
     json_object_set_new(object, "worst", dc_rows_next(worst) ? element_of(worst) : json_null());
     json_object_set_new(object, "configurations",
                         list_of(store, DC_QUERY_CONFIGURATIONS, id,
-                                "i:workers i:seeded_reps i:free_reps i:patterns"));
+                                "i:workers t:model i:seeded_reps i:free_reps i:patterns"));
     add_checks(store, id, object);
     return object;
 }
@@ -96,8 +97,9 @@ static json_t *heading_of(dc_store *store, int64_t run_id) {
         json_object_set_new(environment, dc_row_text(row, "name"),
                             dc_json_text(dc_row_text(row, "value")));
     json_object_set_new(heading, "environment", environment);
-    json_object_set_new(heading, "planted",
-                        list_of(store, DC_QUERY_PLANTED, run_id, "t:kernel t:cause b:caught"));
+    json_object_set_new(
+        heading, "planted",
+        list_of(store, DC_QUERY_PLANTED, run_id, "t:kernel t:cause b:caught b:skipped"));
     return heading;
 }
 

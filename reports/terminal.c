@@ -88,6 +88,12 @@ static scope scope_of(const dc_rows *row) {
 
 static void add_remarks(const dc_page *page) {
     dc_rows *row;
+    for (row = dc_store_query(page->store, DC_QUERY_GPUS, page->run_id); dc_rows_next(row);)
+        dc_text_add_line(page->text, "%s, %s: ran on %s (%s)%s%s", dc_row_words(row, "device"),
+                         scope_of(row).text,
+                         dc_row_is(row, "device", "sim") ? "a simulated GPU" : "a real GPU",
+                         dc_row_words(row, "model"), dc_row_text(row, "versions") ? ", with " : "",
+                         dc_row_words(row, "versions"));
     for (row = dc_store_query(page->store, DC_QUERY_STRENGTHS, page->run_id); dc_rows_next(row);)
         dc_text_add_line(page->text, "repeatable, %s: %s", scope_of(row).text,
                          dc_row_words(row, "detail"));
@@ -165,6 +171,7 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
     dc_rows *totals = dc_store_query(store, DC_QUERY_TOTALS, run_id);
     if (!dc_rows_next(totals))
         return;
+    page.has_gpus = dc_row_int(totals, "on_gpus");
     if (dc_row_int(totals, "cases"))
         add_overview(&page, totals);
     int64_t missed = dc_page_planted(&page);

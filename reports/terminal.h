@@ -14,6 +14,7 @@ typedef struct dc_page {
     bool coloured;
     bool verbose;
     dc_text *text;
+    bool has_gpus; /* some case is for one */
 } dc_page;
 
 dc_colour dc_verdict_colour(const char *verdict);

@@ -11,6 +11,11 @@ static void add_count(dc_table *table, dc_colour colour, int64_t count) {
     dc_table_add(table, colour, "%.0" PRId64, count); /* 0 stays blank */
 }
 
+/* A column that stays blank is left out. */
+static void add_device(const dc_page *page, dc_table *table, const dc_rows *row) {
+    dc_table_add(table, DC_PLAIN, "%s", page->has_gpus ? dc_row_words(row, "device") : "");
+}
+
 static void add_measures(dc_table *table, const dc_rows *row) {
     add_count(table, DC_PLAIN, dc_row_int(row, "patterns"));
     dc_table_add(table, DC_PLAIN, "%s", dc_ulp_text(dc_row_real(row, "max_ulp")).text);
@@ -37,9 +42,9 @@ static void add_remark(const dc_page *page, dc_table *table, const dc_rows *row)
 }
 
 void dc_page_cases(const dc_page *page, bool with_inputs) {
-    dc_table table = {.columns = "llllrrrrll", .coloured = page->coloured};
-    dc_table_heading(&table,
-                     "kernel,type,reduce,input,reps,patterns,max ulp,of bound,verdict,checks");
+    dc_table table = {.columns = "lllllrrrrll", .coloured = page->coloured};
+    dc_table_heading(
+        &table, "kernel,device,type,reduce,input,reps,patterns,max ulp,of bound,verdict,checks");
     for (dc_rows *row = dc_store_query(page->store, DC_QUERY_CASES, page->run_id);
          dc_rows_next(row);) {
         const char *verdict = dc_row_words(row, "verdict");
@@ -47,6 +52,7 @@ void dc_page_cases(const dc_page *page, bool with_inputs) {
         if (with_inputs)
             dc_add_input_name(row, &input);
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "kernel"));
+        add_device(page, &table, row);
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "dtype"));
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "reduce"));
         dc_table_add(&table, DC_PLAIN, "%s", dc_text_get(&input));
@@ -62,8 +68,8 @@ void dc_page_cases(const dc_page *page, bool with_inputs) {
 void dc_page_kernels(const dc_page *page) {
     static const char *const verdicts[] = {"pass", "fail",         "xfail", "xpass",
                                            "skip", "inconclusive", "error"};
-    dc_table table = {.columns = "lrrrrrrrrrrl", .coloured = page->coloured};
-    dc_table_heading(&table, "kernel");
+    dc_table table = {.columns = "llrrrrrrrrrrl", .coloured = page->coloured};
+    dc_table_heading(&table, "kernel,device");
     for (int i = 0; i < DC_COUNT(verdicts); i++)
         dc_table_heading(&table, verdicts[i]);
     dc_table_heading(&table, "patterns,max ulp,of bound,causes");
@@ -71,6 +77,7 @@ void dc_page_kernels(const dc_page *page) {
     for (dc_rows *row = dc_store_query(page->store, DC_QUERY_KERNELS, page->run_id);
          dc_rows_next(row); any = true) {
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "kernel"));
+        add_device(page, &table, row);
         for (int i = 0; i < DC_COUNT(verdicts); i++)
             add_count(&table, dc_verdict_colour(verdicts[i]), dc_row_int(row, verdicts[i]));
         add_measures(&table, row);
@@ -87,13 +94,21 @@ int64_t dc_page_planted(const dc_page *page) {
     for (dc_rows *row = dc_store_query(page->store, DC_QUERY_PLANTED, page->run_id);
          dc_rows_next(row);) {
         bool caught = dc_row_int(row, "caught");
+        bool skipped = dc_row_int(row, "skipped");
         if (!table.cells.length) {
             dc_text_add(page->text, "\n");
             dc_table_heading(&table, "planted fault,result,expected cause,causes found");
         }
-        missed += !caught;
+        missed += !caught && !skipped;
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "kernel"));
-        dc_table_add(&table, caught ? DC_GREEN : DC_RED, "%s", caught ? "caught" : "missed");
+        dc_table_add(&table,
+                     caught    ? DC_GREEN
+                     : skipped ? DC_YELLOW
+                               : DC_RED,
+                     "%s",
+                     caught    ? "caught"
+                     : skipped ? "skipped"
+                               : "missed");
         dc_table_add(&table, DC_PLAIN, "%s",
                      dc_row_text(row, "cause") ? dc_row_text(row, "cause") : "any");
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "found"));

@@ -22,11 +22,8 @@ dc_caller dc_enter(void);
 /* Restores them, and returns `status`. */
 dc_status dc_leave(const dc_caller *caller, dc_status status);
 
-/* Adds dc_facts about this build and this machine. */
-dc_status dc_environment(dc_pool *pool, dc_items *facts, dc_error *error);
-
-/* Fails, with the reason, if the simulated GPU cannot be loaded. */
-dc_status dc_find_simulator(dc_error *error);
+/* Adds dc_facts about this build and this machine, and its real GPU if that has a name. */
+dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_error *error);
 
 /* Writes `text` to the stream, and frees it. */
 dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error);

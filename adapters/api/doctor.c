@@ -1,6 +1,7 @@
 /* dc_doctor: tries each part on small cases whose verdicts are known. */
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
+#include "adapters/runner/runners.h"
 #include "reports/escape.h"
 #include "reports/json_text.h"
 
@@ -66,10 +67,36 @@ static void add_part(json_t *parts, const char *name, const char *status, const 
                                            dc_json_text(detail)));
 }
 
+/* `absence` says why there is no such device, or is NULL. */
+static void try_device(json_t *parts, const char *name, const char *absence, const char *device,
+                       int *broken) {
+    const struct trial correct = {.expected = DC_OK,
+                                  .options = {"kernel", "cuda/scatter/cas", "device", device}};
+    const struct trial faulty = {
+        .expected = DC_BROKEN, .options = {"kernel", "faulty/cuda/lost-update", "device", device}};
+    dc_error reason;
+    if (absence || !DC_HAS_CUDA_KERNELS) {
+        add_part(
+            parts, name, "absent",
+            absence
+                ? absence
+                : "it is there, but this detcheck was built without CUDA kernels to try it with");
+        return;
+    }
+    bool works = try_out(&correct, &reason) == DC_OK && try_out(&faulty, &reason) == DC_OK;
+    *broken += !works;
+    add_part(parts, name, works ? "ok" : "broken",
+             works ? "a correct CUDA kernel passes, and a planted race is caught" : reason.message);
+}
+
 static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *broken,
                          dc_error *error) {
     dc_items facts = {0};
-    DC_TRY(dc_environment(pool, &facts, error));
+    dc_gpu gpu;
+    dc_error no_gpu;
+    dc_error why_not;
+    bool has_gpu = dc_find_gpu(&gpu, &no_gpu) == DC_OK;
+    DC_TRY(dc_environment(pool, &gpu, &facts, error));
     dc_path home = dc_home("");
     json_t *parts = json_array();
     json_t *environment = json_pack("{so}", "installation", dc_json_text(home.text));
@@ -80,13 +107,9 @@ static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *br
         add_part(parts, trials[i].name, works ? "ok" : "broken",
                  works ? trials[i].what : reason.message);
     }
-    dc_error why_not;
-    bool simulates = dc_find_simulator(&why_not) == DC_OK;
-    add_part(parts, "simulated gpu", simulates ? "ok" : "absent",
-             simulates ? "the runtime that `sim` gives to CUDA programs is installed"
-                       : why_not.message);
-    add_part(parts, "gpu", "absent",
-             "`run` checks CPU kernels; `verify` judges outputs recorded on a GPU");
+    try_device(parts, "simulated gpu",
+               dc_find_simulator(&why_not) == DC_OK ? NULL : why_not.message, "sim", broken);
+    try_device(parts, "gpu", has_gpu ? NULL : no_gpu.message, "gpu", broken);
     for (int i = 0; i < facts.count; i++) {
         const dc_fact *fact = facts.at[i];
         if (*fact->value)
@@ -119,7 +142,7 @@ dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error) {
     if (status == DC_OK)
         status = dc_emit(&text, stream, error);
     if (status == DC_OK && broken)
-        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials));
+        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials) + 2);
     dc_pool_free(&pool);
     return dc_leave(&caller, status);
 }

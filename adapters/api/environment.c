@@ -48,7 +48,7 @@ static void find_commit(char *commit, size_t size) {
         waitpid(pid, NULL, 0);
 }
 
-dc_status dc_environment(dc_pool *pool, dc_items *facts, dc_error *error) {
+dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_error *error) {
     char cpu[128] = "";
     char commit[80] = "";
     char cores[16] = "";
@@ -75,6 +75,9 @@ dc_status dc_environment(dc_pool *pool, dc_items *facts, dc_error *error) {
         {"zstd", dc_zstd_version()},
         {"libzip", dc_libzip_version()},
         {"git_commit", commit},
+        {"gpu", gpu->name},
+        {"cuda_driver", gpu->driver},
+        {"cuda_runtime", gpu->runtime},
     };
     for (int i = 0; i < DC_COUNT(found); i++) {
         dc_fact fact = {found[i].name, dc_pool_print(pool, "%s", found[i].value)};

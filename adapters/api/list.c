@@ -38,6 +38,8 @@ static void add_kernel(listing *l, const dc_kernel_info *kernel) {
     uint32_t optional =
         DC_BIT(DC_CHECK_REPEATABLE) | DC_BIT(DC_CHECK_INVARIANT) | DC_BIT(DC_CHECK_ZEROS);
     json_object_set_new(object, "op", json_string(kernel->op));
+    json_object_set_new(object, "device",
+                        json_string(kernel->device == DC_DEVICE_CUDA ? "cuda" : "cpu"));
     json_object_set_new(object, "dtypes",
                         names_in(kernel->dtypes ? kernel->dtypes : UINT32_MAX, dc_dtype_names));
     json_object_set_new(

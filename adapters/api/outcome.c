@@ -52,7 +52,7 @@ static dc_status carry_out(const dc_request *request, dc_plan *plan, dc_run_head
                            dc_executor *recorded, dc_outcome *outcome, dc_error *error) {
     if (request->junit)
         DC_TRY(dc_check_destination(request, plan, request->junit, error));
-    DC_TRY(dc_environment(&plan->pool, &heading->environment, error));
+    DC_TRY(dc_environment(&plan->pool, &plan->gpu, &heading->environment, error));
     DC_TRY(dc_store_open(request->db, true, &outcome->store, error));
     DC_TRY(dc_store_begin_run(outcome->store, heading, &outcome->run_id, error));
     DC_TRY(dc_run_plan(request, plan, recorded, outcome->store, outcome->run_id, &outcome->status,

@@ -10,5 +10,7 @@ const dc_registry dc_registered = {
     .generator = &dc_group_inputs,
     .read_array = dc_read_array,
     .list_kernels = dc_plugin_kernels,
+    .find_gpu = dc_find_gpu,
+    .find_models = dc_find_models,
     .open_executor = dc_runners_open,
 };

@@ -1,6 +1,8 @@
 /* dc_simulate: a program, with the simulated runtime loaded in place of NVIDIA's. */
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
+#include "adapters/runner/runners.h"
+#include "adapters/sim/embedding.h"
 #include "adapters/sim/models.h"
 #include "adapters/sim/settings.h"
 
@@ -12,8 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LIBRARY "libdetcheck_sim.so"
-
 /* The simulator says where a kernel hangs. After this much more, it is the host that does. */
 enum { GRACE_MILLISECONDS = 1000 };
 
@@ -21,17 +21,6 @@ static long long now_in_milliseconds(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
-}
-
-dc_status dc_find_simulator(dc_error *error) {
-    dc_path library = dc_home("sim/" LIBRARY);
-    if (access(library.text, R_OK) != 0)
-        return DC_CANNOT(error, "this detcheck has no simulated GPU, which is built where CMake "
-                                "finds the CUDA 13 toolkit");
-    if (strpbrk(library.text, ":;"))
-        return DC_CANNOT(error, "the loader cannot search a path with ':' or ';' in it, as %s has",
-                         library.text);
-    return DC_OK;
 }
 
 static bool is_ours(const char *variable) {
@@ -52,7 +41,7 @@ static dc_status make_environment(dc_pool *pool, const dc_request *request, cons
     const char *folders = getenv("LD_LIBRARY_PATH");
     bool more = folders && *folders;
     char *const ours[] = {
-        dc_pool_print(pool, "LD_PRELOAD=%s " LIBRARY, preloads ? preloads : ""),
+        dc_pool_print(pool, "LD_PRELOAD=%s " SIM_LIBRARY, preloads ? preloads : ""),
         dc_pool_print(pool, "LD_LIBRARY_PATH=%s%s%s", dc_home("sim").text, more ? ":" : "",
                       more ? folders : ""),
         dc_pool_print(pool, SIM_ENV_SEED "=0x%llx",
@@ -106,11 +95,14 @@ static dc_status simulate(dc_pool *pool, const dc_request *request, char *const 
     dc_items variables = {0};
     double timeout = request->flags.regimen.timeout;
     long long deadline = timeout > 0 ? now_in_milliseconds() + (long long)(timeout * 1000) : 0;
-    DC_TRY(sim_model_find(request->gpu, &model, error));
+    DC_TRY(sim_model_find(request->flags.regimen.models, &model, error));
     if (!command || !*command)
         return DC_BAD(error,
                       "there is no program to run; name one, as in `detcheck sim -- ./program`");
     DC_TRY(dc_find_simulator(error));
+    if (strpbrk(dc_home("sim").text, ":;"))
+        return DC_CANNOT(error, "the loader cannot search a path with ':' or ';' in it, as %s has",
+                         dc_home("sim").text);
     DC_TRY(make_environment(pool, request, model, deadline, marks, &variables, error));
     char **environment = dc_pool_new(pool, sizeof *environment * ((size_t)variables.count + 1));
     if (!environment)

@@ -33,7 +33,7 @@ static dc_status take_operand(invocation *call, const char *word, bool after_out
         return DC_BAD(error, "unexpected argument '%s'; see `detcheck %s --help`", word,
                       commands[call->command].name);
     call->operand = word;
-    return call->command == LIST
+    return call->command == LIST || call->command == BUILD
                ? DC_OK
                : dc_request_set(call->request, is_op ? "op" : "suite", word, error);
 }

@@ -34,6 +34,12 @@ const command commands[COMMANDS] = {
              "gives 3.",
              "  nvcc -O2 -arch=sm_90 -cudart shared -lineinfo sum.cu -o sum\n"
              "  detcheck sim --seed 7 -- ./sum\n"},
+    [BUILD] = {"build", "cub --out FILE [OPTION...]",
+               "compile the CUB wrappers against your own headers",
+               "It runs nvcc, or $CUDACXX. Given to --plugin, the result takes the place of the "
+               "shipped cub/*.",
+               "  detcheck build cub --include ~/cccl --dtype f64 --out my-cub.so\n"
+               "  detcheck run cub-reduce-by-key --plugin ./my-cub.so --no-xfail\n"},
     [LIST] = {"list", "kernels|ops|inputs|suites|runs [OPTION...]", "show what exists",
               "--kernel, --op and --plugin apply to kernels, and --db to runs.",
               "  detcheck list kernels --op scatter\n"},
@@ -46,6 +52,7 @@ enum {
     V = DC_BIT(VERIFY),
     E = DC_BIT(EXACT),
     S = DC_BIT(SIM),
+    B = DC_BIT(BUILD),
     L = DC_BIT(LIST),
     D = DC_BIT(DOCTOR)
 };
@@ -54,7 +61,7 @@ const flag flags[] = {
     {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
     {"op", "OP", R | V | E | L, "the operation; repeatable where it selects kernels"},
     {"plugin", "LIB.so", R | L, "the kernels in a shared library; repeatable"},
-    {"dtype", "T[,...]", R | V | E,
+    {"dtype", "T[,...]", R | V | E | B,
      "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
     {"reduce", "R[,...]", R | V | E, "sum (the default with --array) prod min max mean and or xor"},
     {"input", "NAME[:k=v,...]", R, "a generator, or a set of them (standard); repeatable"},
@@ -62,13 +69,18 @@ const flag flags[] = {
     {"param", "k=v", R | V | E, "a parameter of the operation, such as size=2708"},
     {"option", "k=v", R, "a setting of the kernel's own"},
     {"output", "FILE", V, "a recorded output; more may follow it"},
-    {"out", "FILE", E, "the file to write"},
+    {"out", "FILE", E | B, "the file to write"},
+    {"include", "DIR", B, "a checkout of CCCL, or a folder of headers; repeatable (the toolkit's)"},
+    {"arch", "N", B, "the architecture of the PTX (90)"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
     {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
     {"seed", "S", R | V | S, "the master seed, decimal or hex (0x2a)"},
-    {"workers", "N[,...]", R, "thread counts (1,3,8)"},
+    {"workers", "N[,...]", R, "thread counts, or on a GPU the warps in a block (1,3,8)"},
     {"schedule", "KIND", R, "seeded, free or both (both)"},
     {"timeout", "T", R, "the limit for one repetition (30s)"},
+    {"device", "KIND", R,
+     "for CUDA kernels: gpu, sim, or auto for a real GPU if there is one (auto)"},
+    {"gpu", "MODEL[,...]", R, "the models to simulate: h100 a100 t4 (all that can run the plugin)"},
     {"gpu", "MODEL", S, "h100, a100 or t4 (h100)"},
     {"timeout", "T", S, "the limit for the program (none)"},
     {"allow-never-written", NULL, S,
@@ -88,7 +100,7 @@ const flag flags[] = {
     {"junit", "FILE", R | V, "also write a JUnit file"},
     {"json", NULL, R | V | L | D, "print one JSON document"},
     {"verbose", NULL, R | V, "show every check of every case"},
-    {"help", NULL, R | V | E | S | L | D, "show this help"},
+    {"help", NULL, R | V | E | S | B | L | D, "show this help"},
     {0},
 };
 

@@ -63,6 +63,8 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
         return dc_write_exact(call->request, error);
     case SIM:
         return dc_simulate(call->request, call->program, stderr, verdict, error);
+    case BUILD:
+        return dc_build(call->request, call->operand, error);
     case LIST:
         return call->operand
                    ? dc_list(call->request, call->operand, format, stdout, error)

@@ -55,7 +55,7 @@ static dc_status refusal(const dc_answer *answer, dc_error *error) {
 static dc_status describe_all(dc_pool *pool, dc_process *process, const dc_kernel_info *common,
                               dc_items *kernels, dc_error *error) {
     dc_answer answer;
-    if (!dc_process_start(process, common->plugin, -1, DC_DEFAULT_TIMEOUT, &answer))
+    if (!dc_process_start(process, common->plugin, DC_TO_DESCRIBE, -1, DC_DEFAULT_TIMEOUT, &answer))
         return refusal(&answer, error);
     dc_order order = {.kind = DC_ORDER_DESCRIBE};
     for (int count = answer.kernel_count; order.kernel < count; order.kernel++) {

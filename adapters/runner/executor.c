@@ -1,4 +1,4 @@
-/* The executor that spreads one kernel's repetitions over several runners. */
+/* The executor that spreads a case's repetitions over several runners. */
 #include "adapters/runner/arena.h"
 #include "adapters/runner/process.h"
 #include "adapters/runner/runners.h"
@@ -20,8 +20,9 @@ typedef struct runners {
     dc_buffers buffers;
     dc_order order;
     dc_answer answer;
-    unsigned fp_mode; /* seen in this case */
-    runner all[DC_RUNNERS];
+    unsigned fp_mode;                  /* seen in this case */
+    const char *models[DC_MAX_MODELS]; /* each has its own runners */
+    runner all[DC_MAX_MODELS * DC_RUNNERS];
 } runners;
 
 /* One call on its way. */
@@ -69,6 +70,7 @@ static bool take_answer(runners *r, dc_execution *execution) {
     execution->ending = r->answer.ending;
     execution->fp_mode |= r->answer.fp_mode;
     r->fp_mode |= r->answer.fp_mode;
+    execution->seeded = r->answer.seeded;
     memcpy(execution->message, r->answer.message, sizeof execution->message);
     return execution->ending == DC_RETURNED;
 }
@@ -103,7 +105,11 @@ static bool ask(const call *k, dc_order_kind kind, size_t workspace_bytes) {
     write_order(k, kind);
     dc_process_ask(&k->runner->process, &r->order, k->c->regimen.timeout, &r->answer);
     take_answer(r, k->execution);
-    if (k->execution->ending == DC_CRASHED)
+    if (r->answer.cause) {
+        k->execution->damage = dc_diagnosed(r->answer.cause, "%s", r->answer.message);
+        dc_print(k->execution->message, sizeof k->execution->message,
+                 "the kernel was stopped at a bad access");
+    } else if (k->execution->ending == DC_CRASHED)
         explain_crash(k);
     else if (k->execution->ending == DC_RETURNED)
         k->execution->damage =
@@ -116,9 +122,11 @@ static bool prepare(const call *k) {
     if (!own->process.pid) {
         double timeout = k->c->regimen.timeout;
         *own = (runner){0};
-        dc_process_start(&own->process, k->c->kernel->plugin, k->r->arena.file,
-                         timeout > DC_DEFAULT_TIMEOUT ? timeout : DC_DEFAULT_TIMEOUT,
-                         &k->r->answer);
+        const char *device = k->c->site.device;
+        double least = strcmp(device, DC_ON_GPU) == 0 ? DC_LOADING_TIMEOUT : DC_DEFAULT_TIMEOUT;
+        dc_process_start(&own->process, k->c->kernel->plugin,
+                         strcmp(device, "sim") == 0 ? k->repetition->model : device,
+                         k->r->arena.file, timeout > least ? timeout : least, &k->r->answer);
         if (!take_answer(k->r, k->execution))
             return false;
     }
@@ -150,10 +158,18 @@ static void collect_outputs(const call *k) {
     }
 }
 
+static runner *runner_for(runners *r, const dc_repetition *repetition) {
+    size_t place = 0;
+    while (r->models[place] && r->models[place] != repetition->model)
+        place++;
+    r->models[place] = repetition->model;
+    return &r->all[place * DC_RUNNERS + (size_t)repetition->runner];
+}
+
 static void execute(dc_executor *self, const dc_case *c, const dc_problem *problem,
                     const dc_repetition *repetition, dc_execution *execution) {
     runners *r = (runners *)self;
-    call k = {r, &r->all[repetition->runner], c, problem, repetition, execution};
+    call k = {r, runner_for(r, repetition), c, problem, repetition, execution};
     if (!prepare(&k))
         return;
     dc_diagnosis in_setup = execution->damage;
@@ -161,19 +177,18 @@ static void execute(dc_executor *self, const dc_case *c, const dc_problem *probl
         return;
     if (in_setup.cause)
         execution->damage = in_setup;
-    execution->seeded = r->answer.seeded;
     collect_outputs(&k);
 }
 
 static void stop_all(runners *r) {
-    for (int i = 0; i < DC_RUNNERS; i++)
+    for (int i = 0; i < DC_COUNT(r->all); i++)
         dc_process_stop(&r->all[i].process);
 }
 
 static void finish(dc_executor *self, const dc_case *c, bool tainted, dc_execution *execution) {
     runners *r = (runners *)self;
     r->order.kind = DC_ORDER_FINISH;
-    for (runner *own = r->all; own < r->all + DC_RUNNERS; own++) {
+    for (runner *own = r->all; own < r->all + DC_COUNT(r->all); own++) {
         if (own->used && own->process.pid && execution->ending == DC_RETURNED) {
             dc_process_ask(&own->process, &r->order, c->regimen.timeout, &r->answer);
             if (!take_answer(r, execution))

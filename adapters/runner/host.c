@@ -74,6 +74,7 @@ static void build_call(dc_host *host, const dc_order *order) {
                            .options = host->options,
                            .workspace = running ? host->arena + order->workspace_offset : NULL,
                            .workspace_bytes = order->workspace_bytes,
+                           .stream = host->cuda.stream,
                            .state = running ? host->call.state : NULL};
     omp_set_num_threads(order->workers);
     if (host->set_plugin_threads)
@@ -103,10 +104,25 @@ static void prepare(dc_host *host, const dc_order *order, dc_answer *answer) {
         answer->workspace_bytes = kernel->workspace_bytes(&host->call);
 }
 
+static bool move_to_device(dc_host *host, dc_answer *answer) {
+    const dc_cuda *cuda = &host->cuda;
+    if (!dc_cuda_upload(&host->cuda, host->arena, &host->order, answer))
+        return false;
+    for (int i = 0; i < cuda->count - 1; i++)
+        host->order.arrays[i].array.data = cuda->mirrors[i].device;
+    host->call.workspace = cuda->mirrors[cuda->count - 1].device;
+    return true;
+}
+
 static void run(dc_host *host, const dc_order *order, dc_answer *answer) {
+    bool on_gpu = host->cuda.stream;
     build_call(host, order);
+    if (on_gpu && !move_to_device(host, answer))
+        return;
     check(answer, DC_FAILED, "the kernel reported an error: ", host->kernel.run(&host->call));
-    answer->seeded = order->seeded && host->team.used;
+    if (on_gpu && dc_cuda_download(&host->cuda, order, answer))
+        dc_cuda_take_findings(answer);
+    answer->seeded = on_gpu ? host->cuda.simulator != NULL : order->seeded && host->team.used;
     for (int i = 0; i < order->outputs; i++)
         answer->lengths[i] = host->order.arrays[order->inputs + i].array.count;
 }
@@ -117,6 +133,7 @@ void dc_host_serve(dc_host *host, const dc_order *order, dc_answer *answer) {
         dc_kernel kernel = dc_host_kernel(host, order->kernel);
         if (dc_describe_kernel(&kernel, &answer->kernel, &error) != DC_OK)
             check(answer, DC_FAILED, "", error.message);
+        answer->kernel.oldest_arch = host->cuda.simulator ? host->cuda.simulator->oldest_arch() : 0;
         return;
     }
     if (order->kind != DC_ORDER_RUN)

@@ -2,11 +2,12 @@
 #ifndef DC_ADAPTERS_RUNNER_HOST_H
 #define DC_ADAPTERS_RUNNER_HOST_H
 
-#include "adapters/runner/protocol.h"
+#include "adapters/runner/cuda.h"
 #include "verifier/schedule/team.h"
 
-/* Starts zeroed, but for the team's `give_up`. */
+/* Starts zeroed, but for `die` and the team's `give_up`. */
 typedef struct dc_host {
+    void (*die)(const dc_answer *last);
     const dc_plugin *plugin;
     int kernel_count;
     void (*set_plugin_threads)(int); /* of the OpenMP library that the plugin links, if any */
@@ -14,6 +15,7 @@ typedef struct dc_host {
     unsigned char *arena;
     dc_arena_layout layout;
 
+    dc_cuda cuda;
     dc_team team;
     bool set_up;
     dc_kernel kernel; /* a copy at this version's size */
@@ -26,7 +28,7 @@ typedef struct dc_host {
 } dc_host;
 
 /* Each fills in a zeroed answer. */
-void dc_host_load(dc_host *host, const char *path, dc_answer *answer);
+void dc_host_load(dc_host *host, const char *path, const char *place, dc_answer *answer);
 void dc_host_serve(dc_host *host, const dc_order *order, dc_answer *answer);
 
 /* Copies kernel `index` of the plugin, with the fields that it is too old to have zeroed. */

@@ -25,9 +25,26 @@ static dc_status load(dc_host *host, const char *path, dc_error *error) {
     return DC_OK;
 }
 
-void dc_host_load(dc_host *host, const char *path, dc_answer *answer) {
+static dc_status load_at(dc_host *host, const char *path, const char *place, dc_gpu *gpu,
+                         dc_error *error) {
+    bool is_real = strcmp(place, DC_ON_GPU) == 0;
+    bool needs_gpu = strcmp(place, DC_ON_CPU) != 0 && strcmp(place, DC_TO_DESCRIBE) != 0;
+    /* If it is there, a CUDA plugin can be described where there is no CUDA runtime. */
+    if (strcmp(place, DC_TO_DESCRIBE) == 0)
+        dc_cuda_load_simulator(&host->cuda, NULL, host->die, error);
+    else if (needs_gpu && !is_real)
+        DC_TRY(dc_cuda_load_simulator(&host->cuda, place, host->die, error));
+    /* So that compiling does not count against the time of a repetition. */
+    if (is_real)
+        setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    if (*path)
+        DC_TRY(load(host, path, error));
+    return needs_gpu ? dc_cuda_open(&host->cuda, gpu, error) : DC_OK;
+}
+
+void dc_host_load(dc_host *host, const char *path, const char *place, dc_answer *answer) {
     dc_error error;
-    if (load(host, path, &error) != DC_OK) {
+    if (load_at(host, path, place, &answer->gpu, &error) != DC_OK) {
         answer->ending = DC_FAILED;
         dc_print(answer->message, sizeof answer->message, "%s", error.message);
     }
@@ -57,8 +74,8 @@ static dc_status check_contract(const dc_kernel *kernel, dc_error *error) {
         return DC_BAD(error, "a check is both in `require` and in `allow`");
     if (kernel->accumulate > DC_F64 && kernel->accumulate != DC_DTYPE_SAME)
         return DC_BAD(error, "`accumulate` must be a floating-point type or DC_DTYPE_SAME");
-    if (kernel->nan > DC_NAN_IGNORE || !(kernel->max_ulp >= 0))
-        return DC_BAD(error, "`nan` or `max_ulp` is out of range");
+    if (kernel->device > DC_DEVICE_CUDA || kernel->nan > DC_NAN_IGNORE || !(kernel->max_ulp >= 0))
+        return DC_BAD(error, "`device`, `nan` or `max_ulp` is out of range");
     if (kernel->alignment > 4096 || kernel->alignment & (kernel->alignment - 1))
         return DC_BAD(error, "`alignment` must be a power of two up to 4096");
     return DC_OK;
@@ -80,6 +97,7 @@ dc_status dc_describe_kernel(const dc_kernel *kernel, dc_kernel_info *info, dc_e
                                          .has_max_ulp = kernel->max_ulp > 0,
                                          .max_ulp = kernel->max_ulp}};
     copy(info->summary, sizeof info->summary, kernel->summary);
+    copy(info->version, sizeof info->version, kernel->version);
     if (!copy(info->name, sizeof info->name, kernel->name) ||
         !copy(info->op, sizeof info->op, kernel->op) ||
         !copy(info->handles, sizeof info->handles, kernel->handles) ||

@@ -71,7 +71,7 @@ static bool receive_order(dc_order *order) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3 || fcntl(DC_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0) {
+    if (argc != 4 || fcntl(DC_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("This program is a part of detcheck, which starts it.\n", stderr);
         return DC_BAD_INPUT;
     }
@@ -81,11 +81,12 @@ int main(int argc, char **argv) {
         return EXIT_FAILURE;
     fcntl(DC_ARENA_FD, F_SETFD, FD_CLOEXEC);
     catch_faults();
+    host.die = answer_and_die;
     host.team.give_up = give_up;
 
     static dc_order order;
     dc_answer answer = {0};
-    dc_host_load(&host, argv[1], &answer);
+    dc_host_load(&host, argv[1], argv[3], &answer);
     for (reply(&answer); receive_order(&order); reply(&answer)) {
         answer = (dc_answer){0};
         dc_host_serve(&host, &order, &answer);

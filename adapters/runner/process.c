@@ -112,10 +112,11 @@ static char **runner_environment(void) {
 }
 
 /* Returns an errno value. The descriptors must be above those that the runner gets. */
-static int spawn(pid_t *pid, const char *runner, const char *plugin, int socket, int arena) {
+static int spawn(pid_t *pid, const char *runner, const char *plugin, const char *place, int socket,
+                 int arena) {
     char parent[24];
     dc_print(parent, sizeof parent, "%ld", (long)getpid());
-    char *arguments[] = {(char *)runner, (char *)plugin, parent, NULL};
+    char *arguments[] = {(char *)runner, (char *)plugin, parent, (char *)place, NULL};
     char **variables = runner_environment();
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -153,8 +154,8 @@ int dc_private_descriptor(int descriptor) {
     return moved;
 }
 
-bool dc_process_start(dc_process *process, const char *plugin, int arena, double timeout,
-                      dc_answer *answer) {
+bool dc_process_start(dc_process *process, const char *plugin, const char *place, int arena,
+                      double timeout, dc_answer *answer) {
     dc_path runner = dc_home("runner");
     int ends[2];
     pid_t pid = 0;
@@ -162,8 +163,8 @@ bool dc_process_start(dc_process *process, const char *plugin, int arena, double
     if (!code) {
         ends[0] = dc_private_descriptor(ends[0]);
         ends[1] = dc_private_descriptor(ends[1]);
-        code =
-            ends[0] < 0 || ends[1] < 0 ? EMFILE : spawn(&pid, runner.text, plugin, ends[1], arena);
+        code = ends[0] < 0 || ends[1] < 0 ? EMFILE
+                                          : spawn(&pid, runner.text, plugin, place, ends[1], arena);
         close(ends[1]);
         if (code)
             close(ends[0]);

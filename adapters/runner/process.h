@@ -16,8 +16,8 @@ typedef struct dc_process {
  * `timeout` seconds is stopped, and the answer's message says what happened. */
 
 /* `arena` is a file descriptor, or -1. */
-bool dc_process_start(dc_process *process, const char *plugin, int arena, double timeout,
-                      dc_answer *answer);
+bool dc_process_start(dc_process *process, const char *plugin, const char *place, int arena,
+                      double timeout, dc_answer *answer);
 bool dc_process_ask(dc_process *process, const dc_order *order, double timeout, dc_answer *answer);
 
 /* Kills it, with any processes that the kernel started. */

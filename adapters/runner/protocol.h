@@ -5,9 +5,17 @@
 
 #include "verifier/repeat/buffers.h"
 
-/* A runner starts as `runner PLUGIN PARENT_PID` with these open, loads the plugin, and answers
- * once to say how that went. */
+/* A runner starts as `runner PLUGIN PARENT_PID PLACE` with these open, loads the plugin, and
+ * answers once to say how that went. Without a plugin it only opens the device. */
 enum { DC_SOCKET_FD = 3, DC_ARENA_FD = 4 };
+
+/* A place is one of these, or the name of a simulated model. */
+#define DC_TO_DESCRIBE "describe"
+#define DC_ON_CPU "cpu"
+#define DC_ON_GPU "gpu"
+
+/* Seconds. On a GPU, the driver compiles all of a plugin's PTX the first time that it loads. */
+enum { DC_LOADING_TIMEOUT = 600 };
 
 /* Offsets from the arena's start. All between the slots is closed to the kernel. */
 typedef struct dc_arena_layout {
@@ -48,8 +56,9 @@ typedef struct dc_order {
 
 typedef struct dc_answer {
     dc_ending ending;
-    char message[400];
-    bool dying; /* the runner ends after this answer, as it does after DC_CRASHED */
+    char message[900];
+    dc_cause cause; /* if the message is of damage to memory */
+    bool dying;     /* the runner ends after this answer, as it does after DC_CRASHED */
     /* With DC_CRASHED: the signal, and where in the arena the access fell, or -1. */
     int signal;
     int64_t fault_offset;
@@ -61,6 +70,7 @@ typedef struct dc_answer {
     int64_t lengths[DC_MAX_ARRAYS];
     int kernel_count;
     dc_kernel_info kernel;
+    dc_gpu gpu;
 } dc_answer;
 
 #endif

@@ -23,7 +23,7 @@ string(CONCAT errors ${errors})
 file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")
 file(CONFIGURE OUTPUT error_names.inc CONTENT "${errors}")
 file(CONFIGURE OUTPUT aliases.ld CONTENT "${aliases}")
-file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*; detcheck_*; local: *; };\n")
 
 set(fast -fopenmp-simd -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
@@ -49,7 +49,8 @@ add_library(sim SHARED
   machine/scheduler.c machine/special.c machine/transfer.c
   ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/lexer.c ptx/module.c ptx/opcodes.c
   ptx/operands.c ptx/types.c
-  runtime/allocation.c runtime/copies.c runtime/device.c runtime/graphs.c runtime/kernels.c
+  runtime/allocation.c runtime/copies.c runtime/device.c runtime/embedding.c runtime/graphs.c
+  runtime/kernels.c
   runtime/lacking.c runtime/launch.c runtime/queue.c runtime/registry.c runtime/session.c
   runtime/streams.c runtime/watchdog.c)
 target_compile_options(sim PRIVATE ${fast})
@@ -62,6 +63,7 @@ set_target_properties(sim PROPERTIES OUTPUT_NAME detcheck_sim NO_SONAME ON)
 
 add_library(sim_driver MODULE driver.c stop.c)
 target_compile_definitions(sim_driver PRIVATE SIM_CUDA_MAJOR=${CUDAToolkit_VERSION_MAJOR})
+target_link_options(sim_driver PRIVATE LINKER:-soname,libcuda.so.1)
 set_target_properties(sim_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 
 set_target_properties(sim sim_driver PROPERTIES

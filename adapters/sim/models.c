@@ -11,6 +11,10 @@ static const sim_model models[] = {
      256},
 };
 
+const sim_model *sim_model_at(int number) {
+    return number < DC_COUNT(models) ? &models[number] : NULL;
+}
+
 dc_status sim_model_find(const char *name, const sim_model **model, dc_error *error) {
     const char *names[DC_COUNT(models) + 1] = {0};
     int index = 0;

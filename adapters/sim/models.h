@@ -15,6 +15,9 @@ typedef struct sim_model {
     int memory_gib, l2_mib, clock_khz, memory_clock_khz, bus_bits;
 } sim_model;
 
+/* NULL after the last. */
+const sim_model *sim_model_at(int number);
+
 /* NULL gives the default one. */
 dc_status sim_model_find(const char *name, const sim_model **model, dc_error *error);
 

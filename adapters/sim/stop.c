@@ -1,20 +1,31 @@
 #include "adapters/sim/stop.h"
 
+#include "adapters/sim/embedding.h"
+
 #include <fcntl.h>
 #include <stdarg.h>
 #include <unistd.h>
 
-static void say(const char *lead, const char *format, va_list arguments) {
+static sim_listener listener;
+
+void detcheck_sim_listen(sim_listener new_listener) {
+    listener = new_listener;
+}
+
+static void say(const char *lead, bool fatal, const char *format, va_list arguments) {
     char message[8192];
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
-    fprintf(stderr, "detcheck sim: %s%s%s\n", lead, *lead ? ": " : "", message);
+    if (listener)
+        listener(lead, message, fatal);
+    else
+        fprintf(stderr, "detcheck sim: %s%s%s\n", lead, *lead ? ": " : "", message);
 }
 
 void sim_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    say("", format, arguments);
+    say(SIM_KIND_NOTE, false, format, arguments);
     va_end(arguments);
 }
 
@@ -27,10 +38,10 @@ void sim_mark(char mark) {
     }
 }
 
-static void report(const char *kind, const char *format, va_list arguments) {
+static void report(const char *kind, bool fatal, const char *format, va_list arguments) {
     const char *gpu = getenv(SIM_ENV_GPU);
     const char *seed = getenv(SIM_ENV_SEED);
-    say(kind, format, arguments);
+    say(kind, fatal, format, arguments);
     if (gpu && seed)
         fprintf(stderr, "  on a simulated GPU; --gpu %s --seed %s repeats it\n", gpu, seed);
     sim_mark(SIM_MARK_FINDING);
@@ -39,14 +50,14 @@ static void report(const char *kind, const char *format, va_list arguments) {
 void sim_report(const char *kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(kind, format, arguments);
+    report(kind, false, format, arguments);
     va_end(arguments);
 }
 
 void sim_finding(const char *kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report(kind, format, arguments);
+    report(kind, true, format, arguments);
     va_end(arguments);
     _exit(DC_BROKEN);
 }
@@ -54,7 +65,7 @@ void sim_finding(const char *kind, const char *format, ...) {
 void sim_lacks(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    say("cannot go on", format, arguments);
+    say(SIM_KIND_LACK, true, format, arguments);
     va_end(arguments);
     sim_mark(SIM_MARK_LACK);
     _exit(DC_UNABLE);

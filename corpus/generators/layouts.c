@@ -58,6 +58,14 @@ static int64_t long_run(const dc_design *design, int64_t element, dc_draw draw) 
     return sorted(design, inside ? design->n / 16 : element, draw);
 }
 
+/* The shape of NVIDIA/cccl issue 9995: of 65,536 elements, one run of 50,000 and then runs of 64.
+ */
+static int64_t leading_run(const dc_design *design, int64_t element, dc_draw draw) {
+    int64_t after = element - (int64_t)((double)design->n * (50000.0 / 65536));
+    (void)draw;
+    return within(design, after < 0 ? 0 : 1 + after / 64);
+}
+
 /* Lengths T - 1, T, T + 1 and 2T + 1 for T = 4, 8 ... 4096, over and over. */
 static int64_t tile_edges(const dc_design *design, int64_t element, dc_draw draw) {
     enum { TILES = 11, CYCLE = 5 * (8192 - 4) + TILES };
@@ -83,6 +91,7 @@ const dc_layout dc_layouts[] = {
     {"power-law", "a few long groups and many short ones", false, power_law},
     {"empty-segments", "empty groups first, last, alone and in runs", false, empty_segments},
     {"long-run", "one run that spans many tiles, among short ones", false, long_run},
+    {"leading-run", "one run of the first three quarters, then runs of 64", false, leading_run},
     {"tile-edges", "groups of the lengths around every power of two", false, tile_edges},
     {0},
 };

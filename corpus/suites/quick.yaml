@@ -23,3 +23,13 @@ cases:
     reduce: sum
     input: uniform:n=1025
     reps: 200
+  # On a real GPU if there is one, and otherwise on the simulated one.
+  - kernel: [cuda/*, cub/*]
+    dtype: f32
+    reduce: sum
+    reps: 2
+  - kernel: [cuda/scatter/cas, cuda/*/balanced, cuda/*/lookback]
+    dtype: f16
+    reduce: max
+    input: "power-law:n=600,values=negative"
+    reps: 2

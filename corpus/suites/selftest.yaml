@@ -23,7 +23,11 @@ cases:
   - {planted: crash, kernel: faulty/segmented_reduce/crash}
   - {planted: hang, kernel: faulty/reduce/deadlock}
   - {planted: any, kernel: [faulty/*/16-bit-offsets, faulty/*/missing-barrier]}
+  - {planted: lost-update, kernel: faulty/cuda/wrong-tail}
+  - {planted: wrong-identity, kernel: faulty/cuda/wrong-identity}
+  - {planted: any, kernel: [faulty/cuda/neighbour-half, faulty/cuda/32-bit-index], reps: 4}
 
   # The same checks must raise no alarm here.
   - {kernel: cpu/*, input: brief, reps: 6, dtype: f32, reduce: sum}
   - {kernel: [cpu/*/atomic, cpu/*/lookback], input: brief, reps: 6, dtype: bf16, reduce: [sum, max]}
+  - {kernel: cuda/*, input: brief, reps: 2, dtype: f32, reduce: sum}

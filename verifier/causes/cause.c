@@ -19,6 +19,7 @@ const char *const dc_cause_names[] = {
     [DC_CAUSE_EMPTY_SEGMENT] = "empty-segment",
     [DC_CAUSE_UNWRITTEN_OUTPUT] = "unwritten-output",
     [DC_CAUSE_UNWRITTEN_WORKSPACE] = "unwritten-workspace",
+    [DC_CAUSE_NEVER_WRITTEN] = "never-written",
     [DC_CAUSE_OUT_OF_BOUNDS] = "out-of-bounds",
     [DC_CAUSE_INPUT_MODIFIED] = "input-modified",
     [DC_CAUSE_NARROW_ACCUMULATOR] = "narrow-accumulator",

@@ -18,6 +18,7 @@ typedef enum dc_cause {
     DC_CAUSE_EMPTY_SEGMENT,
     DC_CAUSE_UNWRITTEN_OUTPUT,
     DC_CAUSE_UNWRITTEN_WORKSPACE,
+    DC_CAUSE_NEVER_WRITTEN,
     DC_CAUSE_OUT_OF_BOUNDS,
     DC_CAUSE_INPUT_MODIFIED,
     DC_CAUSE_NARROW_ACCUMULATOR,
@@ -35,7 +36,7 @@ extern const char *const dc_cause_names[];
 /* A cause, with what was seen that supports it. */
 typedef struct dc_diagnosis {
     dc_cause cause;
-    char evidence[400];
+    char evidence[900];
 } dc_diagnosis;
 
 dc_diagnosis dc_diagnosed(dc_cause cause, const char *format, ...)

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { GUARD_BYTES = 1024, PAGE_BYTES = 4096, WORKSPACE_ALIGNMENT = 256, PLACEMENT_CYCLE = 7 };
+enum { PAGE_BYTES = 4096, WORKSPACE_ALIGNMENT = 256, PLACEMENT_CYCLE = 7 };
 
 /* The first is NaN in every float type, so it shows in any sum. The second is a small positive
  * number, which a comparison does not pass over and an addition does not absorb. */
@@ -79,8 +79,8 @@ static guards guards_of(const dc_buffers *buffers, int index) {
     unsigned char *data = buffers->arrays[index].data;
     size_t before = (size_t)(data - buffers->slots[index].base);
     size_t after = buffers->slots[index].bytes - before - buffers->bytes[index];
-    before = before < GUARD_BYTES ? before : GUARD_BYTES;
-    after = after < GUARD_BYTES ? after : GUARD_BYTES;
+    before = before < DC_GUARD_BYTES ? before : DC_GUARD_BYTES;
+    after = after < DC_GUARD_BYTES ? after : DC_GUARD_BYTES;
     return (guards){{data - before, data + buffers->bytes[index]}, {before, after}};
 }
 
@@ -146,7 +146,7 @@ static dc_diagnosis find_change(const dc_array *original, const dc_array *now) {
 
 dc_diagnosis dc_buffers_inspect(const dc_buffers *buffers, const dc_kernel_info *kernel,
                                 const dc_problem *problem, const dc_repetition *repetition) {
-    unsigned char whole[GUARD_BYTES];
+    unsigned char whole[DC_GUARD_BYTES];
     memset(whole, poison_byte(repetition, DC_POISON_GUARDS), sizeof whole);
     for (int i = 0; i < buffers->count; i++) {
         guards zones = guards_of(buffers, i);

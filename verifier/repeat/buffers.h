@@ -5,7 +5,7 @@
 
 #include "verifier/repeat/executor.h"
 
-enum { DC_MAX_BUFFERS = 2 * DC_MAX_ARRAYS + 1 };
+enum { DC_MAX_BUFFERS = 2 * DC_MAX_ARRAYS + 1, DC_GUARD_BYTES = 1024 };
 
 /* Page-aligned memory for one buffer. Touching what lies on either side of it should trap. */
 typedef struct dc_slot {

@@ -2,6 +2,15 @@
 
 const char *const dc_schedule_names[] = {"", "both", "seeded", "free", NULL};
 
+const char *const dc_device_choice_names[] = {"", "auto", "gpu", "sim", NULL};
+
+dc_short_text dc_site_models(const dc_site *site) {
+    dc_short_text list = {""};
+    for (int i = 0; i < site->model_count; i++)
+        dc_append(list.text, sizeof list.text, ",", "%s", site->models[i]);
+    return list;
+}
+
 dc_status dc_source_make(const dc_source *source, int probe, dc_subject *subject,
                          dc_short_text *label, dc_error *error) {
     const dc_recipe *recipe = &source->recipe;

@@ -19,6 +19,7 @@ typedef struct dc_kernel_info {
     char handles[200];
     char options[200];
     char in_place[200];
+    char version[64];
     uint32_t dtypes;
     uint32_t reductions;
     uint32_t flags;
@@ -31,6 +32,7 @@ typedef struct dc_kernel_info {
     const char *plugin;
     dc_hash plugin_hash;
     bool shipped;
+    int oldest_arch; /* that its PTX runs on, such as 75; 0 if that is not known */
 } dc_kernel_info;
 
 /* An input: a generator's recipe, or the user's arrays with the rest of a recipe. */
@@ -52,7 +54,15 @@ dc_status dc_source_make(const dc_source *source, int probe, dc_subject *subject
 typedef enum dc_schedule { DC_BOTH = 1, DC_SEEDED, DC_FREE } dc_schedule;
 extern const char *const dc_schedule_names[];
 
-enum { DC_MAX_CONFIGURATIONS = 32, DC_MAX_WORKERS = 1024, DC_DEFAULT_TIMEOUT = 30 };
+typedef enum dc_device_choice { DC_ANY_GPU = 1, DC_REAL_GPU, DC_SIMULATED_GPU } dc_device_choice;
+extern const char *const dc_device_choice_names[];
+
+enum {
+    DC_MAX_MODELS = 8,
+    DC_MAX_CONFIGURATIONS = 32,
+    DC_MAX_WORKERS = 1024,
+    DC_DEFAULT_TIMEOUT = 30
+};
 
 /* How a case is repeated. In a layer of options, 0 means "as before". */
 typedef struct dc_regimen {
@@ -61,16 +71,35 @@ typedef struct dc_regimen {
     int workers[DC_MAX_CONFIGURATIONS];
     dc_schedule schedule;
     double timeout; /* seconds */
+    dc_device_choice device;
+    const char *models; /* to simulate, such as "h100,t4" */
 } dc_regimen;
 
 /* Adds a configuration, unless it is there. */
 dc_status dc_regimen_add_workers(dc_regimen *regimen, int workers, dc_error *error);
+
+/* Where a case runs. Configuration i has model i modulo their number. */
+typedef struct dc_site {
+    const char *device; /* cpu, gpu, sim or external */
+    int model_count;    /* 0 for a kernel that needs no GPU */
+    const char *models[DC_MAX_MODELS];
+    const char *missing; /* why it cannot run at all, or NULL */
+} dc_site;
+
+/* "h100,t4". */
+dc_short_text dc_site_models(const dc_site *site);
+
+/* A real GPU. */
+typedef struct dc_gpu {
+    char name[128], driver[64], runtime[32];
+} dc_gpu;
 
 /* A planted fault, which some case of its kernel must catch. */
 typedef struct dc_planted {
     const dc_kernel_info *kernel;
     dc_cause cause; /* DC_NO_CAUSE for any */
     bool caught;
+    bool tried; /* it had a device to run on */
 } dc_planted;
 
 /* A known failure. It excuses only the checks and the cause that it names. */
@@ -93,6 +122,7 @@ typedef struct dc_case {
     const dc_settings *options;
     dc_contract contract;
     dc_regimen regimen;
+    dc_site site;
     dc_items xfails;
     dc_planted *planted;
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */

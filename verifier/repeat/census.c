@@ -127,7 +127,8 @@ static dc_status count_output(counting *census, const dc_repetition *repetition,
         DC_TRY(add_pattern(census, hash, repetition, error));
 
     if (repetition->index == 0) {
-        result->configurations[result->configuration_count++].workers = repetition->workers;
+        result->configurations[result->configuration_count++] =
+            (dc_configuration){repetition->workers, repetition->model};
         dc_arrays_free(&census->first);
         census->first_repetition = *repetition;
         DC_TRY(dc_arrays_copy(&census->first, &inquiry->last.outputs, error));

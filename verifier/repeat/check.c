@@ -17,8 +17,8 @@ static void describe_variation(dc_inquiry *inquiry) {
              "%" PRId64 " patterns in %" PRId64 " repetitions", most->patterns,
              most->seeded_reps + most->free_reps);
     if (inquiry->executor->rerunnable)
-        dc_append(finding->detail, sizeof finding->detail, " ", "on %d worker%s", most->workers,
-                  dc_plural(most->workers));
+        dc_append(finding->detail, sizeof finding->detail, " ", "on %s",
+                  dc_configuration_text(inquiry->c, most->workers, most->model).text);
     finding->witness = difference->widest;
     if (difference->elements)
         dc_append(finding->detail, sizeof finding->detail, "; ",

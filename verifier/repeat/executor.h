@@ -13,6 +13,7 @@ enum { DC_POISON_OUTPUTS = 1, DC_POISON_WORKSPACE = 2, DC_POISON_GUARDS = 4, DC_
 typedef struct dc_repetition {
     int64_t index; /* within its configuration */
     int workers;
+    const char *model; /* of the GPU, or NULL */
     bool seeded;
     uint64_t seed;
     int runner;
@@ -24,7 +25,7 @@ typedef enum dc_ending { DC_RETURNED, DC_REFUSED, DC_FAILED, DC_CRASHED, DC_HUNG
 
 typedef struct dc_execution {
     dc_ending ending;
-    char message[400];   /* for any ending but DC_RETURNED */
+    char message[900];   /* for any ending but DC_RETURNED */
     dc_diagnosis damage; /* to a guard zone or an input */
     dc_arrays outputs;   /* borrowed until the executor's next call */
     bool seeded;         /* the seed really decided the schedule */

@@ -41,6 +41,7 @@ dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration
     return (dc_repetition){
         .index = index,
         .workers = workers,
+        .model = c->site.model_count ? c->site.models[configuration % c->site.model_count] : NULL,
         .seeded =
             c->regimen.schedule == DC_BOTH ? index % 2 == 0 : c->regimen.schedule == DC_SEEDED,
         .seed = dc_random(seed, 0, (uint64_t)index).word[0],
@@ -50,17 +51,27 @@ dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration
     };
 }
 
+dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model) {
+    dc_short_text text;
+    dc_print(text.text, sizeof text.text, model ? "%d warp%s a block" : "%d worker%s", workers,
+             dc_plural(workers));
+    if (strcmp(c->site.device, "sim") == 0)
+        dc_append(text.text, sizeof text.text, " ", "of the simulated %s", model);
+    return text;
+}
+
 static void describe(const dc_inquiry *inquiry, const dc_trial *trial,
                      const dc_repetition *repetition, char *text, size_t size) {
+    dc_short_text configuration =
+        dc_configuration_text(inquiry->c, repetition->workers, repetition->model);
     dc_print(text, size, "%s", trial->label ? trial->label : "");
     if (!inquiry->executor->rerunnable)
         dc_append(text, size, ", ", "output %" PRId64, repetition->index + 1);
     else if (inquiry->last.seeded)
-        dc_append(text, size, ", ", "%d worker%s, schedule 0x%016" PRIx64, repetition->workers,
-                  dc_plural(repetition->workers), repetition->seed);
+        dc_append(text, size, ", ", "%s, schedule 0x%016" PRIx64, configuration.text,
+                  repetition->seed);
     else
-        dc_append(text, size, ", ", "%d worker%s, free schedule", repetition->workers,
-                  dc_plural(repetition->workers));
+        dc_append(text, size, ", ", "%s, free schedule", configuration.text);
 }
 
 dc_finding *dc_inquiry_violate(dc_inquiry *inquiry, dc_check check, const dc_trial *trial,
@@ -95,7 +106,7 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
                         trial->role == DC_OWN_INPUT ? "a worker count" : "a control or probe",
                         last->message);
     } else if (last->ending != DC_RETURNED) {
-        char where[160];
+        char where[240];
         describe(inquiry, trial, repetition, where, sizeof where);
         dc_append(last->message, sizeof last->message, " ", "(%s)", where);
         end(inquiry, last->ending, last->message);

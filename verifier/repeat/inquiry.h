@@ -65,6 +65,9 @@ bool dc_inquiry_ok(dc_inquiry *inquiry, dc_status status);
 /* Repetition `index` of a configuration. Its factors cycle with different periods. */
 dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration, int64_t index);
 
+/* "3 workers", or "3 warps a block of the simulated a100". */
+dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model);
+
 /* Runs the kernel, leaving its outputs in `inquiry->last`. Also returns false, without ending the
  * case, if the kernel refuses the problem or the worker count. */
 bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,

@@ -13,34 +13,60 @@ static void held_across(dc_inquiry *inquiry, const char *what) {
     finding->held = true;
 }
 
+static void list_configurations(dc_inquiry *inquiry) {
+    const dc_result *result = inquiry->result;
+    const dc_site *site = &inquiry->c->site;
+    char counts[300] = "";
+    for (int i = 0; i < result->configuration_count; i++)
+        dc_append(counts, sizeof counts, ", ", "%s%d", i ? "" : "on ",
+                  result->configurations[i].workers);
+    dc_append(counts, sizeof counts, " ", site->model_count ? "warps a block" : "workers");
+    if (site->model_count > 1)
+        dc_append(counts, sizeof counts, " ", "of the models %s", dc_site_models(site).text);
+    held_across(inquiry, counts);
+}
+
+/* Configurations of a simulated GPU differ in two ways at once. */
+static const char *what_differs(dc_inquiry *inquiry) {
+    const dc_variation *between = &inquiry->between;
+    dc_repetition reshaped = between->first;
+    dc_trial own = dc_own_trial(inquiry);
+    reshaped.workers = between->second.workers;
+    if (!reshaped.model)
+        return "each worker count on its own repeats its bits";
+    if (reshaped.model != between->second.model && dc_inquiry_execute(inquiry, &own, &reshaped) &&
+        dc_hash_equal(dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true),
+                      inquiry->result->patterns[0].hash))
+        return "the bits follow the device model, as with its number of SMs, and each repeats its "
+               "own";
+    return "the bits follow the size of a block, and each size repeats its own";
+}
+
 static void compare_worker_counts(dc_inquiry *inquiry) {
     const dc_result *result = inquiry->result;
     const dc_variation *between = &inquiry->between;
     if (result->configuration_count < 2)
         return;
     if (result->pattern_count == 1) {
-        char counts[200] = "";
-        for (int i = 0; i < result->configuration_count; i++)
-            dc_append(counts, sizeof counts, ", ", "%s%d", i ? "" : "on ",
-                      result->configurations[i].workers);
-        dc_append(counts, sizeof counts, " ", "workers");
-        held_across(inquiry, counts);
+        list_configurations(inquiry);
         return;
     }
     dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_INVARIANT, NULL, NULL);
     if (inquiry->within.seen) {
-        dc_print(finding->detail, sizeof finding->detail, "the bits vary even on one worker count");
+        dc_print(finding->detail, sizeof finding->detail, "the bits vary even on one %s",
+                 inquiry->c->site.model_count ? "device and launch shape" : "worker count");
         return;
     }
     finding->witness = between->difference.widest;
-    dc_print(finding->detail, sizeof finding->detail, "%d and %d workers give different bits",
-             between->first.workers, between->second.workers);
+    dc_print(
+        finding->detail, sizeof finding->detail, "%s and %s give different bits",
+        dc_configuration_text(inquiry->c, between->first.workers, between->first.model).text,
+        dc_configuration_text(inquiry->c, between->second.workers, between->second.model).text);
     if (finding->witness.output)
         dc_append(finding->detail, sizeof finding->detail, ": ", "%s and %s",
                   dc_bits_text(finding->witness.dtype, between->difference.other_bits).text,
                   dc_bits_text(finding->witness.dtype, finding->witness.bits).text);
-    finding->diagnosis =
-        dc_diagnosed(DC_CAUSE_WORKER_COUNT, "each worker count on its own repeats its bits");
+    finding->diagnosis = dc_diagnosed(DC_CAUSE_WORKER_COUNT, "%s", what_differs(inquiry));
 }
 
 static dc_finding *violate(dc_inquiry *inquiry, int64_t group, dc_cause cause) {

@@ -23,8 +23,8 @@ extern const char *const dc_verdict_names[];
 typedef struct dc_finding {
     bool held, violated, undecided; /* anywhere */
     dc_verdict verdict;
-    char detail[480];
-    char seen_in[160]; /* the problem and the repetition that first violated it */
+    char detail[1000];
+    char seen_in[240]; /* the problem and the repetition that first violated it */
     dc_witness witness;
     dc_diagnosis diagnosis;
 } dc_finding;
@@ -43,6 +43,7 @@ typedef struct dc_pattern {
 
 typedef struct dc_configuration {
     int workers;
+    const char *model;
     int64_t seeded_reps;
     int64_t free_reps;
     int64_t patterns;
@@ -50,7 +51,7 @@ typedef struct dc_configuration {
 
 typedef struct dc_result {
     dc_verdict verdict;
-    char reason[480]; /* of a skip, an error, a crash or an expected failure */
+    char reason[1100]; /* of a skip, an error, a crash or an expected failure */
     const char *link;
     dc_diagnosis diagnosis;
     dc_finding findings[DC_CHECKS];

@@ -85,7 +85,8 @@ static void judge_case(dc_inquiry *inquiry) {
     bool died = inquiry->ending == DC_CRASHED || inquiry->ending == DC_HUNG;
     if (shown)
         result->diagnosis = shown->diagnosis;
-    if (inquiry->ending == DC_CRASHED && memory->diagnosis.cause == DC_CAUSE_OUT_OF_BOUNDS)
+    if (inquiry->ending == DC_CRASHED && (memory->diagnosis.cause == DC_CAUSE_OUT_OF_BOUNDS ||
+                                          memory->diagnosis.cause == DC_CAUSE_NEVER_WRITTEN))
         result->diagnosis = memory->diagnosis;
     else if (died)
         result->diagnosis =

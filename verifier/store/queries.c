@@ -22,10 +22,11 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
     [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, result_id",
     [DC_QUERY_TOTALS] =
-        "SELECT" VERDICT_COUNTS
-        ", count(DISTINCT printf('%Q%Q%Q', input, params, options)) AS inputs" RESULTS,
+        "SELECT" VERDICT_COUNTS ", count(DISTINCT printf('%Q%Q%Q', input, params, options)) AS "
+        "inputs, count(model) AS on_gpus" RESULTS,
     [DC_QUERY_KERNELS] =
-        "SELECT kernel," VERDICT_COUNTS ", max(patterns) AS patterns,"
+        "SELECT kernel, group_concat(DISTINCT device) AS device," VERDICT_COUNTS
+        ", max(patterns) AS patterns,"
         " max(nullif(max_ulp, 9e999)) AS max_ulp, max(nullif(max_share, 9e999)) AS max_share,"
         " group_concat(DISTINCT iif(verdict IN ('fail', 'xfail'), cause, NULL)) AS causes" RESULTS
         " AND NOT " PLANTED " GROUP BY kernel ORDER BY kernel",
@@ -49,9 +50,13 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_NOTES] = "SELECT notes," SCOPE RESULTS " AND notes IS NOT NULL AND NOT " PLANTED
                        " GROUP BY notes ORDER BY cases DESC",
     [DC_QUERY_PLANTED] =
-        "SELECT kernel, cause, caught, (SELECT group_concat(DISTINCT cause) FROM results"
+        "SELECT kernel, cause, caught, skipped, (SELECT group_concat(DISTINCT cause) FROM results"
         "  WHERE run_id = ?1 AND results.kernel = planted_faults.kernel AND verdict = 'xfail')"
         " AS found FROM planted_faults WHERE run_id = ?1 ORDER BY kernel",
+    [DC_QUERY_GPUS] =
+        "SELECT device, model, group_concat(DISTINCT version) AS versions," SCOPE RESULTS
+        " AND model IS NOT NULL AND verdict <> 'skip' GROUP BY device, model ORDER BY device, "
+        "model",
     [DC_QUERY_CHECKS] = "SELECT * FROM checks LEFT JOIN witnesses"
                         " ON witnesses.result_id = checks.result_id AND shows = name"
                         " WHERE checks.result_id = ?1 ORDER BY position",

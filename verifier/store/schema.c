@@ -24,11 +24,12 @@ const char *const dc_migrations[] = {
 
     "CREATE TABLE planted_faults (\n"
     "  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"
-    "  kernel TEXT NOT NULL, cause TEXT, caught INTEGER NOT NULL\n"
+    "  kernel TEXT NOT NULL, cause TEXT, caught INTEGER NOT NULL, skipped INTEGER NOT NULL\n"
     ") STRICT;\n"
 
     "CREATE TABLE platforms (\n"
-    "  platform_id TEXT PRIMARY KEY, device TEXT NOT NULL, label TEXT\n"
+    "  platform_id TEXT PRIMARY KEY, device TEXT NOT NULL, label TEXT,\n"
+    "  model TEXT -- of a GPU; several simulated ones have commas between\n"
     ") STRICT;\n"
 
     "CREATE TABLE results (\n"
@@ -43,6 +44,7 @@ const char *const dc_migrations[] = {
     "  reps INTEGER NOT NULL, patterns INTEGER NOT NULL,\n"
     "  max_ulp REAL, max_share REAL, strength REAL, order_matters INTEGER,\n"
     "  exact_zeros INTEGER, missed_zeros INTEGER, nan_behaviour TEXT, rerun TEXT,\n"
+    "  version TEXT, -- of the library that the kernel wraps\n"
     "  UNIQUE (run_id, case_id, platform_id)\n"
     ") STRICT;\n"
 
@@ -64,7 +66,7 @@ const char *const dc_migrations[] = {
     "CREATE TABLE configurations (\n"
     "  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,\n"
     "  workers INTEGER, seeded_reps INTEGER NOT NULL, free_reps INTEGER NOT NULL,\n"
-    "  patterns INTEGER NOT NULL\n"
+    "  patterns INTEGER NOT NULL, model TEXT\n"
     ") STRICT;\n"
     "CREATE INDEX configurations_by_result ON configurations (result_id);\n"
 
@@ -82,7 +84,8 @@ const char *const dc_migrations[] = {
     "  first_seed TEXT, first_schedule TEXT, first_workers INTEGER, first_repetition INTEGER,\n"
     "  max_ulp REAL,\n"
     "  histogram TEXT, -- a JSON list: errors up to 0.5 ulp, up to 1, 2, 4 ...\n"
-    "  output_hash TEXT -- NULL if the output was too large to keep\n"
+    "  output_hash TEXT, -- NULL if the output was too large to keep\n"
+    "  first_model TEXT\n"
     ") STRICT;\n"
     "CREATE INDEX patterns_by_result ON patterns (result_id);\n"
 
@@ -96,12 +99,12 @@ const char *const dc_migrations[] = {
     "CREATE VIEW case_results AS\n"
     "  SELECT run_id, case_id, kernel, op, dtype, reduce, input, device, verdict, reps, patterns,\n"
     "    nullif(max_ulp, 9e999) AS max_ulp, nan_behaviour, cause, params, options, label, reason,\n"
-    "    rerun\n"
+    "    rerun, model, version\n"
     "  FROM results JOIN platforms USING (platform_id);\n"
 
     "CREATE VIEW bit_patterns AS\n"
     "  SELECT run_id, case_id, pattern, count, first_seed, first_schedule, first_workers,\n"
-    "    nullif(patterns.max_ulp, 9e999) AS max_ulp\n"
+    "    nullif(patterns.max_ulp, 9e999) AS max_ulp, first_model\n"
     "  FROM patterns JOIN results USING (result_id);\n"
 
     "CREATE VIEW element_errors AS\n"

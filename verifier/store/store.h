@@ -34,14 +34,9 @@ typedef struct dc_run_heading {
 dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
                              dc_error *error);
 
-typedef struct dc_platform {
-    const char *device;
-    const char *label; /* or NULL */
-} dc_platform;
-
-dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c,
-                            const dc_platform *platform, const dc_result *result, const char *rerun,
-                            dc_error *error);
+/* `label` tags the platform, and may be NULL. */
+dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, const char *label,
+                            const dc_result *result, const char *rerun, dc_error *error);
 
 /* `planted` lists dc_planteds. */
 dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *planted,
@@ -61,6 +56,7 @@ typedef enum dc_query {
     DC_QUERY_STRENGTHS,
     DC_QUERY_NOTES,
     DC_QUERY_PLANTED,
+    DC_QUERY_GPUS,
     /* Of a case's result: */
     DC_QUERY_CHECKS,
     DC_QUERY_WORST,

@@ -30,8 +30,9 @@ dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *plan
     dc_db_begin(store);
     for (int i = 0; i < planted->count; i++) {
         const dc_planted *fault = planted->at[i];
-        dc_db_run(store, "INSERT INTO planted_faults VALUES (?, ?, ?, ?)", "itti", run_id,
-                  fault->kernel->name, dc_cause_names[fault->cause], (int64_t)fault->caught);
+        dc_db_run(store, "INSERT INTO planted_faults VALUES (?, ?, ?, ?, ?)", "ittii", run_id,
+                  fault->kernel->name, dc_cause_names[fault->cause], (int64_t)fault->caught,
+                  (int64_t)!fault->tried);
     }
     dc_db_run(store,
               "UPDATE runs SET finished = " NOW ", verdict = ?, exit_status = ? WHERE run_id = ?",
@@ -78,12 +79,12 @@ static void add_pattern(dc_store *store, int64_t result_id, const dc_pattern *pa
     const dc_repetition *first = &pattern->first;
     dc_db_run(store,
               "INSERT INTO patterns VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?,"
-              " '[' || ? || ']', ?)",
-              "itittiirtt", result_id, dc_hash_hex(pattern->hash).text, pattern->count,
+              " '[' || ? || ']', ?, ?)",
+              "itittiirttt", result_id, dc_hash_hex(pattern->hash).text, pattern->count,
               ran ? dc_bits_text(DC_U64, first->seed).text : NULL,
               !ran ? "recorded" : dc_schedule_names[first->seeded ? DC_SEEDED : DC_FREE],
               (int64_t)(ran ? first->workers : 0), first->index, pattern->max_ulp, histogram,
-              output_hash.text);
+              output_hash.text, first->model);
     int64_t pattern_id = sqlite3_last_insert_rowid(store->db);
     for (int i = 0; i < pattern->kept; i++) {
         const dc_witness *w = &pattern->elements[i];
@@ -104,12 +105,12 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
     dc_db_ok(store, params.failed || options.failed ? SQLITE_NOMEM : SQLITE_OK);
     dc_db_run(store,
               "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
               "itt"
               "tttttttttt"
               "ttr"
               "tttttt"
-              "iirrriiitt",
+              "iirrriiittt",
               run_id, c->id, platform,
               /* the case */
               kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
@@ -125,22 +126,23 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
               /* the measures */
               dc_result_reps(result), dc_result_patterns(result), result->max_ulp,
               result->max_share, result->strength, (int64_t)result->order_matters,
-              result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun);
+              result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun,
+              kernel->version);
     dc_text_free(&params);
     dc_text_free(&options);
     return sqlite3_last_insert_rowid(store->db);
 }
 
-dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c,
-                            const dc_platform *platform, const dc_result *result, const char *rerun,
-                            dc_error *error) {
+dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, const char *label,
+                            const dc_result *result, const char *rerun, dc_error *error) {
     bool ran = c->kernel->plugin;
-    dc_short_text platform_id = dc_hash_hex(dc_hash_text(
-        dc_hash_text((dc_hash){0}, platform->device), platform->label ? platform->label : ""));
+    dc_short_text models = dc_site_models(&c->site);
+    dc_hash hash = dc_hash_text(dc_hash_text((dc_hash){0}, c->site.device), label ? label : "");
+    dc_short_text platform_id = dc_hash_hex(dc_hash_text(hash, models.text));
     platform_id.text[16] = '\0';
     dc_db_begin(store);
-    dc_db_run(store, "INSERT OR IGNORE INTO platforms VALUES (?, ?, ?)", "ttt", platform_id.text,
-              platform->device, platform->label);
+    dc_db_run(store, "INSERT OR IGNORE INTO platforms VALUES (?, ?, ?, ?)", "tttt",
+              platform_id.text, c->site.device, label, models.text);
     int64_t id = add_result(store, run_id, c, platform_id.text, result, rerun);
     add_witness(store, id, "worst", &result->worst);
     for (dc_check check = 0; check < (dc_check)DC_CHECKS; check++) {
@@ -153,9 +155,10 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c,
     }
     for (int i = 0; i < result->configuration_count; i++) {
         const dc_configuration *configuration = &result->configurations[i];
-        dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?)", "iiiii",
-                  id, (int64_t)(ran ? configuration->workers : 0), configuration->seeded_reps,
-                  configuration->free_reps, configuration->patterns);
+        dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?, ?)",
+                  "iiiiit", id, (int64_t)(ran ? configuration->workers : 0),
+                  configuration->seeded_reps, configuration->free_reps, configuration->patterns,
+                  configuration->model);
     }
     for (int64_t i = 0; i < result->pattern_count; i++)
         add_pattern(store, id, &result->patterns[i], ran);

@@ -58,6 +58,9 @@ static dc_status join(dc_case *into, const dc_case *c, dc_error *error) {
     into->optional &= c->optional;
     for (int i = 0; i < c->regimen.configurations; i++)
         DC_TRY(dc_regimen_add_workers(regimen, c->regimen.workers[i], error));
+    /* Every model gets a configuration. */
+    for (int i = 0; regimen->configurations < into->site.model_count; i++)
+        regimen->workers[regimen->configurations++] = regimen->workers[i];
     return DC_OK;
 }
 
@@ -78,8 +81,11 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
     dc_print(c.id, sizeof c.id, "%.16s", dc_hash_hex(c.hash).text);
     c.optional = point->from_set && handles_params(selection, &c);
 
+    DC_TRY(dc_plan_site(plan, &c.regimen, kernel, &c.site, error));
+
     int64_t number;
-    DC_TRY(dc_index_intern(&plan->case_numbers, c.hash, plan->cases.count, &number, error));
+    dc_hash key = dc_hash_text(dc_hash_text(c.hash, c.site.device), dc_site_models(&c.site).text);
+    DC_TRY(dc_index_intern(&plan->case_numbers, key, plan->cases.count, &number, error));
     if (number == plan->cases.count) {
         DC_TRY(dc_items_add(&plan->pool, &plan->cases, dc_pool_copy(&plan->pool, &c, sizeof c),
                             error));

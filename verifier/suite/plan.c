@@ -157,6 +157,7 @@ dc_status dc_plan_add(dc_plan *plan, const dc_selection *selection, const dc_sel
     filter = filter ? filter : &everything;
     DC_TRY(dc_plan_kernels(plan, selection, &named, error));
     DC_TRY(check_selection(selection, &named, error));
+    DC_TRY(dc_at(selection->place, dc_plan_check_device(plan, &selection->regimen, error), error));
     for (int k = 0; k < named.count; k++)
         if (passes(filter, named.at[k]))
             DC_TRY(dc_items_add(&plan->pool, &kernels, named.at[k], error));

@@ -28,6 +28,11 @@ typedef struct dc_plan {
     dc_index batch_numbers, case_numbers;
     dc_items plugins; /* the kernels of each plugin that was loaded */
     dc_items loaded;  /* sets of arrays to free */
+
+    bool gpu_sought;
+    dc_status gpu_status;
+    dc_gpu gpu;
+    dc_error gpu_error;
 } dc_plan;
 
 /* Adds the cases of a selection. `filter`, if not NULL, keeps only those of its kernels,
@@ -42,6 +47,12 @@ dc_status dc_plan_check_filter(const dc_plan *plan, const dc_selection *filter, 
 /* Lists the dc_kernel_infos that a selection names. */
 dc_status dc_plan_kernels(dc_plan *plan, const dc_selection *selection, dc_items *kernels,
                           dc_error *error);
+
+/* Fails if the regimen names a device that is not there. */
+dc_status dc_plan_check_device(dc_plan *plan, const dc_regimen *regimen, dc_error *error);
+
+dc_status dc_plan_site(dc_plan *plan, const dc_regimen *regimen, const dc_kernel_info *kernel,
+                       dc_site *site, dc_error *error);
 
 /* A batch for one point of a selection's matrix. */
 typedef struct dc_point {

@@ -18,7 +18,14 @@ typedef struct dc_registry {
     dc_status (*list_kernels)(dc_pool *pool, const char *plugin, dc_items *kernels,
                               dc_error *error);
 
-    /* The caller closes the executor. */
+    /* Fails, with the reason, if there is no real GPU. */
+    dc_status (*find_gpu)(dc_gpu *gpu, dc_error *error);
+
+    /* Adds the simulated models of a list, or with NULL all that run PTX for `oldest_arch`. An
+     * unknown name is bad input, and a build without the simulator DC_UNABLE. */
+    dc_status (*find_models)(const char *list, int oldest_arch, dc_site *site, dc_error *error);
+
+    /* For the kernels of one plugin on one kind of device. The caller closes it. */
     dc_status (*open_executor)(const dc_kernel_info *kernel, dc_executor **executor,
                                dc_error *error);
 } dc_registry;

@@ -26,9 +26,10 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     const struct {
         const char *name;
         const char **field;
-    } texts[] = {{"suite", &request->suite}, {"db", &request->db},   {"label", &request->label},
-                 {"name", &request->name},   {"out", &request->out}, {"program", &request->program},
-                 {"junit", &request->junit}, {"gpu", &request->gpu}};
+    } texts[] = {{"suite", &request->suite}, {"db", &request->db},
+                 {"label", &request->label}, {"name", &request->name},
+                 {"out", &request->out},     {"program", &request->program},
+                 {"junit", &request->junit}, {"arch", &request->arch}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -39,6 +40,8 @@ static dc_status set(dc_request *request, const char *option, const char *value,
         }
     if (strcmp(option, "output") == 0)
         return dc_words_add(&request->pool, &request->outputs, NULL, value, NULL, error);
+    if (strcmp(option, "include") == 0)
+        return dc_words_add(&request->pool, &request->includes, NULL, value, NULL, error);
     if (strcmp(option, "seed") == 0) {
         DC_TRY(dc_parse_seed(value, &request->seed, error));
         request->has_seed = true;

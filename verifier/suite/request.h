@@ -7,9 +7,10 @@
 struct dc_request {
     dc_pool pool;
     dc_selection flags;
-    dc_items outputs; /* dc_words: the recorded outputs */
+    dc_items outputs;  /* dc_words: the recorded outputs */
+    dc_items includes; /* dc_words: folders of headers */
     /* NULL where not given, but for `db` and `program`. */
-    const char *suite, *db, *label, *name, *out, *junit, *program, *gpu;
+    const char *suite, *db, *label, *name, *out, *junit, *program, *arch;
     bool has_seed;
     uint64_t seed;
     bool strict;

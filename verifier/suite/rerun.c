@@ -46,6 +46,10 @@ static void add_regimen(dc_text *command, const dc_case *c) {
                 c->source->recipe.seed, regimen->reps);
     for (int i = 0; i < regimen->configurations; i++)
         dc_text_add(command, "%c%d", i ? ',' : ' ', regimen->workers[i]);
+    if (c->site.model_count)
+        add_option(command, "device", NULL, c->site.device);
+    if (strcmp(c->site.device, "sim") == 0 && c->site.model_count)
+        add_option(command, "gpu", NULL, dc_site_models(&c->site).text);
     if (regimen->schedule != DC_BOTH)
         add_option(command, "schedule", NULL, dc_schedule_names[regimen->schedule]);
     if (regimen->timeout != DC_DEFAULT_TIMEOUT)

@@ -3,9 +3,10 @@
 #include "verifier/repeat/check.h"
 #include "verifier/suite/rerun.h"
 
-/* A kernel's executor lives from its first case to its last. */
+/* An executor lives from its first case to its last. It serves one kernel, or on a GPU, where a
+ * process is dear, all those of a plugin. */
 typedef struct engine {
-    const dc_kernel_info *kernel;
+    const dc_case *first;
     dc_executor *executor;
     int64_t cases_left;
 } engine;
@@ -30,10 +31,14 @@ typedef struct lazy_subject {
     dc_error error;
 } lazy_subject;
 
-static engine *engine_of(const run *r, const dc_kernel_info *kernel) {
-    for (int i = 0; i < r->engines.count; i++)
-        if (((engine *)r->engines.at[i])->kernel == kernel)
+static engine *engine_of(const run *r, const dc_case *c) {
+    for (int i = 0; i < r->engines.count; i++) {
+        const dc_case *first = ((engine *)r->engines.at[i])->first;
+        if (strcmp(first->site.device, c->site.device) == 0 &&
+            (c->site.model_count ? first->kernel->plugin == c->kernel->plugin
+                                 : first->kernel == c->kernel))
             return r->engines.at[i];
+    }
     return NULL;
 }
 
@@ -46,8 +51,8 @@ static void stop(engine *e) {
 static dc_status count_cases(run *r, dc_error *error) {
     dc_pool *pool = &r->plan->pool;
     for (int i = 0; i < r->plan->cases.count; i++) {
-        engine fresh = {.kernel = ((dc_case *)r->plan->cases.at[i])->kernel, .cases_left = 1};
-        engine *known = engine_of(r, fresh.kernel);
+        engine fresh = {.first = r->plan->cases.at[i], .cases_left = 1};
+        engine *known = engine_of(r, fresh.first);
         if (known)
             known->cases_left++;
         else
@@ -67,8 +72,8 @@ static bool is_refused(const dc_case *c, dc_result *result) {
         lacks = dc_dtype_names[recipe->dtype];
     if (lacks)
         dc_print(result->reason, sizeof result->reason, "the kernel does not take %s", lacks);
-    else if (kernel->device != DC_DEVICE_CPU)
-        dc_print(result->reason, sizeof result->reason, "this detcheck runs CPU kernels only");
+    else if (c->site.missing)
+        dc_print(result->reason, sizeof result->reason, "%s", c->site.missing);
     return *result->reason;
 }
 
@@ -107,6 +112,8 @@ static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_re
 
 static dc_status record(run *r, const dc_case *c, const dc_result *result, dc_error *error) {
     dc_planted *planted = c->planted;
+    if (planted)
+        planted->tried |= result->verdict != DC_SKIP || c->kernel->device == DC_DEVICE_CPU;
     if (planted && result->verdict == DC_XFAIL)
         planted->caught |= !planted->cause || planted->cause == result->diagnosis.cause;
     r->verdicts[result->verdict]++;
@@ -115,10 +122,10 @@ static dc_status record(run *r, const dc_case *c, const dc_result *result, dc_er
 
     dc_text command = {0};
     dc_rerun_command(r->request, c, &command);
-    dc_platform platform = {c->kernel->plugin ? "cpu" : "external", r->request->label};
+
     dc_status status = command.failed ? DC_NO_MEMORY(error)
-                                      : dc_store_add_case(r->store, r->id, c, &platform, result,
-                                                          dc_text_get(&command) + 1, error);
+                                      : dc_store_add_case(r->store, r->id, c, r->request->label,
+                                                          result, dc_text_get(&command) + 1, error);
     dc_text_free(&command);
     return status;
 }
@@ -133,7 +140,7 @@ static dc_status run_batch(run *r, const dc_batch *batch, dc_error *error) {
     dc_status status = DC_OK;
     for (int i = 0; status == DC_OK && i < batch->cases.count; i++, r->done++) {
         const dc_case *c = batch->cases.at[i];
-        engine *e = engine_of(r, c->kernel);
+        engine *e = engine_of(r, c);
         dc_result result;
         dc_result_start(&result);
         report_progress(r, c->kernel->name);
@@ -151,8 +158,10 @@ static dc_verdict conclude(const run *r) {
     const int64_t *count = r->verdicts;
     bool strict = r->request->strict;
     bool missed = false;
-    for (int i = 0; i < r->plan->planted.count; i++)
-        missed |= !((dc_planted *)r->plan->planted.at[i])->caught;
+    for (int i = 0; i < r->plan->planted.count; i++) {
+        const dc_planted *planted = r->plan->planted.at[i];
+        missed |= planted->tried && !planted->caught;
+    }
     if (count[DC_FAIL] || missed || (strict && count[DC_XPASS]))
         return DC_FAIL;
     if (count[DC_ERROR])

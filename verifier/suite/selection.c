@@ -16,6 +16,8 @@ enum {
     WORKERS,
     TIMEOUT,
     SCHEDULE,
+    DEVICE,
+    GPU,
     REQUIRE,
     ALLOW,
     ACCUMULATE,
@@ -23,10 +25,10 @@ enum {
     NAN_POLICY
 };
 
-const char *const dc_selection_keys[] = {"kernel",     "op",      "plugin",   "dtype",   "reduce",
-                                         "input",      "array",   "param",    "option",  "reps",
-                                         "workers",    "timeout", "schedule", "require", "allow",
-                                         "accumulate", "max-ulp", "nan",      NULL};
+const char *const dc_selection_keys[] = {
+    "kernel", "op",      "plugin", "dtype",      "reduce",  "input",    "array",
+    "param",  "option",  "reps",   "workers",    "timeout", "schedule", "device",
+    "gpu",    "require", "allow",  "accumulate", "max-ulp", "nan",      NULL};
 
 enum { MOST_REPS = 100000000 };
 
@@ -189,6 +191,16 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
         DC_TRY(dc_parse_name("schedule", value, dc_schedule_names, &index, error));
         selection->regimen.schedule = (dc_schedule)index;
         return DC_OK;
+    case DEVICE:
+        DC_TRY(dc_parse_name("device", value, dc_device_choice_names, &index, error));
+        selection->regimen.device = (dc_device_choice)index;
+        return DC_OK;
+    case GPU:
+        selection->regimen.models =
+            selection->regimen.models
+                ? dc_pool_print(pool, "%s,%s", selection->regimen.models, value)
+                : dc_pool_print(pool, "%s", value);
+        return selection->regimen.models ? DC_OK : DC_NO_MEMORY(error);
     default:
         return set_clause(&selection->clauses, index, value, error);
     }
@@ -212,6 +224,8 @@ static dc_regimen layer_regimens(const dc_regimen *under, const dc_regimen *over
     regimen.reps = over->reps ? over->reps : under->reps;
     regimen.schedule = over->schedule ? over->schedule : under->schedule;
     regimen.timeout = over->timeout > 0 ? over->timeout : under->timeout;
+    regimen.device = over->device ? over->device : over->models ? DC_SIMULATED_GPU : under->device;
+    regimen.models = over->models || over->device == DC_REAL_GPU ? over->models : under->models;
     return regimen;
 }
 

@@ -120,7 +120,9 @@ sim_words sim_describe_global(uint64_t address) {
                    ? (sim_words){"an address between allocations"}
                    : (sim_words){
                          "an address that the device does not have, such as one of the host's"};
-    if (allocation->name.length)
+    if (allocation->name.length && allocation->kind == SIM_DEVICE)
+        *of = '\0';
+    else if (allocation->name.length)
         dc_print(of, sizeof of, "the %s variable ", kinds[allocation->kind]);
     else
         dc_print(of, sizeof of, "%s%s allocation %lld", allocation->freed ? "the freed " : "",

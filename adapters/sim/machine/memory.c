@@ -120,6 +120,19 @@ void sim_release_all(void) {
     }
 }
 
+void sim_forget_freed(void) {
+    next_address = FIRST_ADDRESS + GAP;
+    for (int i = by_address.count - 1; i >= 0; i--) {
+        sim_allocation *allocation = by_address.at[i];
+        uint64_t end =
+            (allocation->region.base / GAP + 2 * allocation->region.bytes / GAP + 2) * GAP;
+        if (allocation->kind < SIM_MANAGED && allocation->freed)
+            forget(allocation);
+        else if (allocation->kind < SIM_MANAGED && end > next_address)
+            next_address = end;
+    }
+}
+
 uint64_t sim_device_bytes_in_use(void) {
     return in_use;
 }

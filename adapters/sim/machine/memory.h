@@ -61,6 +61,9 @@ void sim_release(sim_allocation *allocation);
 /* Releases all but the variables. */
 void sim_release_all(void);
 
+/* Drops the records of freed device memory, whose addresses may then be given out again. */
+void sim_forget_freed(void);
+
 uint64_t sim_device_bytes_in_use(void);
 
 /* The allocation, freed or not, that holds an address; or the one that it has just missed. */

@@ -128,9 +128,11 @@ void sim_skip_past(sim_lexer *lexer, const char *text) {
         continue;
 }
 
+/* Most of a module is never decoded, so this looks only at what can hide a brace. */
 void sim_skip_braces(sim_lexer *lexer) {
     sim_expect(lexer, "{");
     for (int depth = 1; depth;) {
+        lexer->token = scan(lexer->token.text + strcspn(lexer->token.text, "{}/\""));
         char first = *sim_next(lexer).text;
         depth += (first == '{') - (first == '}');
     }

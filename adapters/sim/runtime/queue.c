@@ -13,6 +13,10 @@ uint64_t sim_choose(uint64_t limit) {
     return limit > 1 ? dc_random(sim.seed, 1, choices++).word[0] % limit : 0;
 }
 
+void sim_restart_choices(void) {
+    choices = 0;
+}
+
 static bool is_past(sim_point point) {
     return !point.stream || point.stream->finished >= point.count;
 }

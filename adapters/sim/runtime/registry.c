@@ -30,16 +30,30 @@ static void add_fatbin(binary *b, const void *fatbin, int *too_new) {
         *too_new = ptx.arch;
 }
 
-/* With -rdc=true, only the parts that were linked have PTX. */
-static void load(binary *b, sim_token wanted) {
-    const void *const *parts =
-        b->wrapper->version == FATBINC_LINK_VERSION ? b->wrapper->filename_or_fatbins : NULL;
-    int too_new = 0;
-    int arch = sim.model->arch;
+/* NULL after the last. With -rdc=true, only the parts that were linked have PTX. */
+static const void *fatbin_of(const binary *b, int number) {
     if (b->wrapper->magic != FATBINC_MAGIC)
         sim_lacks("the program's fat binary has an unknown format");
-    for (int i = 0; !b->loaded && (parts ? parts[i] != NULL : i < 1); i++)
-        add_fatbin(b, parts ? parts[i] : b->wrapper->data, &too_new);
+    if (b->wrapper->version == FATBINC_LINK_VERSION)
+        return ((const void *const *)b->wrapper->filename_or_fatbins)[number];
+    return number ? NULL : b->wrapper->data;
+}
+
+int sim_oldest_arch(void) {
+    int needed = 0;
+    for (int i = 0; i < binaries.count; i++)
+        for (int part = 0; fatbin_of(binaries.at[i], part); part++) {
+            int arch = sim_fatbin_ptx(fatbin_of(binaries.at[i], part), 0).arch;
+            needed = arch > needed ? arch : needed;
+        }
+    return needed;
+}
+
+static void load(binary *b, sim_token wanted) {
+    int too_new = 0;
+    int arch = sim.model->arch;
+    for (int i = 0; !b->loaded && fatbin_of(b, i); i++)
+        add_fatbin(b, fatbin_of(b, i), &too_new);
     b->loaded = true;
     const sim_symbol *symbol = sim_module_find(&b->module, NULL, wanted);
     if (symbol)

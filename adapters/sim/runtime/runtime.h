@@ -41,6 +41,9 @@ const sim_allocation *sim_find_variable(const void *symbol);
 
 void sim_reset_variables(void);
 
+/* As sim_controls has it. */
+int sim_oldest_arch(void);
+
 /* device.c */
 
 int sim_most_shared_per_block(void);

@@ -83,6 +83,7 @@ void sim_finish_at_exit(void);
 
 /* A draw from the seed, below `limit`. */
 uint64_t sim_choose(uint64_t limit);
+void sim_restart_choices(void);
 
 /* watchdog.c */
 

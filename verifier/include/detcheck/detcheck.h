@@ -82,6 +82,10 @@ DC_API dc_status dc_list(const dc_request *request, const char *what, dc_format 
 DC_API dc_status dc_simulate(const dc_request *request, char *const *command, FILE *stream,
                              int *exit_status, dc_error *error);
 
+/* Compiles a shipped wrapper, of which there is "cub", into the plugin that "out" names, with the
+ * request's "include", "arch" and "dtype". The compiler shares the caller's standard streams. */
+DC_API dc_status dc_build(const dc_request *request, const char *what, dc_error *error);
+
 /* Tries out this installation and says what it can check, as text or JSON. Returns DC_UNABLE if
  * a part does not work. */
 DC_API dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error);

@@ -56,13 +56,16 @@ struct dc_context {
  *
  * Arrays and workspace move between calls, so keep no pointer to them. Indices, offsets and keys
  * are always int64_t. In `run`, outputs and workspace arrive poisoned; before it, in the other
- * callbacks, inputs can be read and outputs have shapes but no data. */
+ * callbacks, inputs can be read and outputs have shapes but no data.
+ *
+ * For a DC_DEVICE_CUDA kernel, the arrays and the workspace of `run` are in device memory, and the
+ * inputs of the other callbacks on the host. `run` need not wait for the work that it starts. */
 struct dc_call {
     const struct dc_kernel *kernel;
     const dc_context *context;
     dc_dtype dtype;
     dc_reduce reduce;
-    int32_t workers; /* also set as OpenMP's default thread count */
+    int32_t workers; /* also OpenMP's default thread count; for CUDA, the warps to put in a block */
     uint64_t seed;   /* of this repetition's schedule */
     /* Lists that end in NULL. `params` and `options` alternate names and values. */
     const dc_array *const *inputs;
@@ -117,6 +120,9 @@ typedef struct dc_kernel {
     size_t (*workspace_bytes)(const dc_call *call);
     const char *(*run)(dc_call *call);
     void (*teardown)(dc_call *call);
+
+    const char
+        *version; /* of the library that it wraps, such as "CUB 3.0.1"; stored with results */
 } dc_kernel;
 
 typedef struct dc_plugin {

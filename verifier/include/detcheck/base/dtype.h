@@ -117,7 +117,7 @@ static inline uint64_t dc_neutral(dc_dtype dtype, dc_reduce reduce) {
 bool dc_holds(dc_dtype outer, dc_dtype inner);
 
 typedef struct dc_short_text {
-    char text[48];
+    char text[96];
 } dc_short_text;
 
 /* "0x3f800000", at the type's full width. */
