@@ -125,7 +125,7 @@ static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *br
     }
     const char *name;
     json_t *value;
-    json_object_foreach(environment, name, value)
+    json_object_foreach (environment, name, value)
         dc_text_add_line(text, "%-13s %s", name, json_string_value(value));
     dc_text_add(text, "\n");
     dc_text_add_listing(text, parts, "name,status,detail");

@@ -25,8 +25,8 @@ static long long now_in_milliseconds(void) {
 
 static bool is_ours(const char *variable) {
     static const char *const starts[] = {
-        "LD_PRELOAD=",           "LD_LIBRARY_PATH=", SIM_ENV_SEED,     SIM_ENV_GPU,
-        SIM_ENV_ALLOW_UNWRITTEN, SIM_ENV_PARENT,     SIM_ENV_DEADLINE, SIM_ENV_MARKS};
+        "LD_PRELOAD=",   "LD_LIBRARY_PATH=", SIM_ENV_SEED,     SIM_ENV_GPU,  SIM_ENV_ALLOWED,
+        "ASAN_OPTIONS=", SIM_ENV_PARENT,     SIM_ENV_DEADLINE, SIM_ENV_MARKS};
     for (int i = 0; i < DC_COUNT(starts); i++)
         if (strncmp(variable, starts[i], strlen(starts[i])) == 0)
             return true;
@@ -39,7 +39,12 @@ static dc_status make_environment(dc_pool *pool, const dc_request *request, cons
                                   dc_error *error) {
     const char *preloads = getenv("LD_PRELOAD");
     const char *folders = getenv("LD_LIBRARY_PATH");
+    const char *sanitizer = getenv("ASAN_OPTIONS");
     bool more = folders && *folders;
+    uint32_t allowed = 0;
+    if (request->allow_finding)
+        DC_TRY(dc_parse_set("finding to allow", request->allow_finding,
+                            (const char *const[]){SIM_ALLOWABLE, NULL}, &allowed, error));
     char *const ours[] = {
         dc_pool_print(pool, "LD_PRELOAD=%s " SIM_LIBRARY, preloads ? preloads : ""),
         dc_pool_print(pool, "LD_LIBRARY_PATH=%s%s%s", dc_home("sim").text, more ? ":" : "",
@@ -50,11 +55,14 @@ static dc_status make_environment(dc_pool *pool, const dc_request *request, cons
         dc_pool_print(pool, SIM_ENV_PARENT "=%d", (int)getpid()),
         dc_pool_print(pool, SIM_ENV_DEADLINE "=%lld", deadline),
         dc_pool_print(pool, SIM_ENV_MARKS "=/proc/%d/fd/%d", (int)getpid(), marks),
-        dc_pool_print(pool, SIM_ENV_ALLOW_UNWRITTEN "=1")};
+        dc_pool_print(pool, SIM_ENV_ALLOWED "=%u", allowed),
+        /* AddressSanitizer wants to be loaded first, though nothing here stands in its way. */
+        dc_pool_print(pool, "ASAN_OPTIONS=verify_asan_link_order=0:%s",
+                      sanitizer ? sanitizer : "")};
     for (char **variable = environ; *variable; variable++)
         if (!is_ours(*variable))
             DC_TRY(dc_items_add(pool, variables, *variable, error));
-    for (int i = 0; i < DC_COUNT(ours) - !request->allow_never_written; i++)
+    for (int i = 0; i < DC_COUNT(ours); i++)
         DC_TRY(dc_items_add(pool, variables, ours[i], error));
     return DC_OK;
 }
@@ -78,14 +86,15 @@ static int conclude(int marks, int ending, bool in_time, dc_text *notes) {
         dc_text_add(notes,
                     "detcheck sim: hang: the time is up, and the program is still running\n");
     else if (WIFSIGNALED(ending))
-        dc_text_add(notes, "detcheck sim: the program was killed: %s\n",
-                    strsignal(WTERMSIG(ending)));
+        dc_text_add(
+            notes, "detcheck sim: the program was killed: %s%s\n", strsignal(WTERMSIG(ending)),
+            WTERMSIG(ending) == SIGSEGV ? " (as when the host reads through a device pointer)"
+                                        : "");
     if (marked[SIM_MARK_FINDING] || marked[SIM_MARK_LACK] || !in_time)
         return marked[SIM_MARK_FINDING] || !in_time ? DC_BROKEN : DC_UNABLE;
     int status = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
-    if (marked[SIM_MARK_LAUNCH])
-        return status;
-    dc_text_add(notes, "detcheck sim: no kernel was launched, so nothing was checked\n");
+    if (!marked[SIM_MARK_LAUNCH])
+        dc_text_add(notes, "detcheck sim: no kernel was launched, so nothing was checked\n");
     return marked[SIM_MARK_REFUSED] && !status ? DC_UNABLE : status;
 }
 

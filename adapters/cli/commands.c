@@ -83,8 +83,7 @@ const flag flags[] = {
     {"gpu", "MODEL[,...]", R, "the models to simulate: h100 a100 t4 (all that can run the plugin)"},
     {"gpu", "MODEL", S, "h100, a100 or t4 (h100)"},
     {"timeout", "T", S, "the limit for the program (none)"},
-    {"allow-never-written", NULL, S,
-     "let values from never-written memory reach outputs and addresses"},
+    {"allow-finding", "KIND[,...]", S, "turn off never-written, barrier or livelock"},
     {"require", "C[,...]", R | V,
      "add checks to the contract: exact accuracy repeatable agreement\n"
      "nan subnormals memory invariant zeros"},

@@ -10,7 +10,7 @@ set(functions "")
 set(aliases "")
 foreach(name IN LISTS symbols)
   if(name MATCHES "(.*)_pt(sz|ds)$")
-    string(APPEND aliases "${name} = ${CMAKE_MATCH_1};\n")
+    string(APPEND aliases "SIM_PER_THREAD(${name}, ${CMAKE_MATCH_1})\n")
   else()
     string(APPEND functions "SIM_FUNCTION(${name})\n")
   endif()
@@ -20,9 +20,8 @@ file(READ ${CUDA_DRIVER_TYPES} header)
 string(REGEX MATCHALL "\n +cuda(Success|Error[A-Za-z0-9]+) *= *[0-9]" errors "${header}")
 list(TRANSFORM errors REPLACE "\n +([A-Za-z0-9]+).*" "SIM_ERROR(\\1)\n")
 string(CONCAT errors ${errors})
-file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}")
+file(CONFIGURE OUTPUT functions.inc CONTENT "${functions}${aliases}")
 file(CONFIGURE OUTPUT error_names.inc CONTENT "${errors}")
-file(CONFIGURE OUTPUT aliases.ld CONTENT "${aliases}")
 file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*; detcheck_*; local: *; };\n")
 
 set(fast -fopenmp-simd -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
@@ -46,17 +45,17 @@ add_library(sim SHARED
   machine/access.c machine/async.c machine/atomic.c machine/barrier.c machine/blocks.c
   machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/describe.c
   machine/findings.c machine/mbarrier.c machine/memory.c machine/paths.c machine/progress.c
-  machine/scheduler.c machine/special.c machine/transfer.c
+  machine/scheduler.c machine/special.c machine/taint.c machine/transfer.c
   ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/lexer.c ptx/module.c ptx/opcodes.c
   ptx/operands.c ptx/types.c
   runtime/allocation.c runtime/copies.c runtime/device.c runtime/embedding.c runtime/graphs.c
-  runtime/kernels.c
+  runtime/hostcalls.c runtime/kernels.c runtime/outputs.c runtime/per_thread.c
   runtime/lacking.c runtime/launch.c runtime/queue.c runtime/registry.c runtime/session.c
   runtime/streams.c runtime/watchdog.c)
 target_compile_options(sim PRIVATE ${fast})
 target_include_directories(sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sim PRIVATE ${loops} sim_models schedule PkgConfig::ZSTD PkgConfig::LZ4
-                      ${CMAKE_DL_LIBS} m ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
+                      ${CMAKE_DL_LIBS} m)
 target_link_options(sim PRIVATE LINKER:--as-needed,-Bsymbolic,-soname,${runtime}
                     LINKER:--version-script,${CMAKE_CURRENT_BINARY_DIR}/versions.map)
 set_target_properties(sim PROPERTIES OUTPUT_NAME detcheck_sim NO_SONAME ON)

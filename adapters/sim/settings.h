@@ -5,7 +5,7 @@
 
 #define SIM_ENV_SEED "DETCHECK_SIM_SEED"
 #define SIM_ENV_GPU "DETCHECK_SIM_GPU"
-#define SIM_ENV_ALLOW_UNWRITTEN "DETCHECK_SIM_ALLOW_UNWRITTEN"
+#define SIM_ENV_ALLOWED "DETCHECK_SIM_ALLOWED"   /* a set of the findings below, in decimal */
 #define SIM_ENV_DEADLINE "DETCHECK_SIM_DEADLINE" /* in milliseconds of the monotonic clock */
 #define SIM_ENV_PARENT "DETCHECK_SIM_PARENT"     /* the process whose death ends the program */
 
@@ -13,5 +13,9 @@
  * exit status, and a finding must not get lost that way. */
 #define SIM_ENV_MARKS "DETCHECK_SIM_MARKS"
 enum { SIM_MARK_FINDING = 'F', SIM_MARK_LACK = 'U', SIM_MARK_LAUNCH = 'L', SIM_MARK_REFUSED = 'R' };
+
+/* The findings that a correct program can give, and that can be turned off. */
+#define SIM_ALLOWABLE "never-written", "barrier", "livelock"
+enum { SIM_ALLOW_NEVER_WRITTEN = 1, SIM_ALLOW_BARRIER = 2, SIM_ALLOW_LIVELOCK = 4 };
 
 #endif

@@ -23,12 +23,16 @@ FINDINGS = {
     "misaligned": ("misaligned", "multiple of 8", "byte 4 of"),
     "use_after_free": ("use-after-free", "freed device allocation 1"),
     "freed_in_stream": ("use-after-free",),
+    "freed_in_graph": ("use-after-free",),
+    "far_past_end": ("out-of-bounds",),
     "double_free": ("use-after-free", "cudaFree"),
     "host_pointer": ("out-of-bounds", "the host's"),
     "null_pointer": ("out-of-bounds", "null pointer"),
     "copy_too_long": ("out-of-bounds", "cudaMemcpy reads 260 bytes"),
     "never_cleared": ("never-written", "cudaMemcpy"),
     "unwritten_shared": ("never-written", "::tile", "thread (0,0,0)", "byte 252 of"),
+    "unwritten_half": ("never-written", "thread (9,0,0)"),
+    "every_other_unwritten": ("never-written",),
     "unwritten_index": ("never-written", "an address"),
     "unwritten_printed": ("never-written", "printf"),
     "shuffle_from_nobody": ("never-written", "shuffle", "thread (16,0,0)"),
@@ -36,6 +40,7 @@ FINDINGS = {
     "barrier_in_branch": ("barrier", "went round it"),
     "two_barriers": ("barrier", "wait at another"),
     "barrier_in_uneven_loop": ("barrier", "thread (36,0,0) went round it"),
+    "barrier_in_tree": ("barrier", "went round it"),
     "shuffle_in_branch": ("deadlock", "32 threads are waiting for other lanes"),
     "flag_never_set": ("livelock",),
     "lock_never_released": ("livelock",),
@@ -46,6 +51,10 @@ FINDINGS = {
 
 CORRECT = [
     "unwritten_but_discarded",
+    "padding_and_bit_fields",
+    "atomic_on_last_byte",
+    "pool_is_reused",
+    "host_function_waits_for_host",
     "early_return",
     "bounded_polling",
     "waits_for_the_clock",
@@ -115,8 +124,13 @@ def test_an_assertion_reaches_the_program_and_fails_the_run_even_if_ignored(dc, 
     assert sim(dc, faults, "failed_assertion", status=1).stdout == "cudaErrorAssert\n"
 
 
-def test_never_written_values_can_be_allowed(dc, faults):
-    assert "never-written" not in sim(dc, "--allow-never-written", faults, "never_cleared").stderr
+def test_findings_that_a_correct_program_can_give_can_be_turned_off(dc, faults):
+    sim(dc, "--allow-finding", "barrier", faults, "barrier_in_branch")
+    sim(dc, "--allow-finding", "barrier", faults, "never_cleared", status=1)
+    assert (
+        "never-written"
+        not in sim(dc, "--allow-finding", "never-written", faults, "never_cleared").stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -138,7 +152,12 @@ def answers(dc, faults, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "right"), [("missing_barrier", "64 of 64"), ("plain_sum", "4 of 4")]
+    ("name", "right"),
+    [
+        ("missing_barrier", "64 of 64"),
+        ("plain_sum", "4 of 4"),
+        ("plain_sum_of_far_blocks", "2 of 2"),
+    ],
 )
 def test_a_race_gives_a_wrong_answer_within_20_seeds_and_again_with_the_seed(
     dc, faults, name, right

@@ -29,6 +29,11 @@ def test_programs_give_right_answers_under_several_seeds(dc, name):
             assert re.findall(r"^ok (\w+)$", done.stdout, re.M) == parts, (build, seed)
 
 
+def test_per_thread_default_streams_run(dc):
+    path = program("runtime", "-O2", "-arch=compute_90", "--default-stream=per-thread")
+    assert "ok sparse_use_of_much_memory" in sim(dc, path).stdout
+
+
 def runtime():
     return program("runtime", *BUILDS["sm_90"][1:])
 

@@ -26,10 +26,15 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     const struct {
         const char *name;
         const char **field;
-    } texts[] = {{"suite", &request->suite}, {"db", &request->db},
-                 {"label", &request->label}, {"name", &request->name},
-                 {"out", &request->out},     {"program", &request->program},
-                 {"junit", &request->junit}, {"arch", &request->arch}};
+    } texts[] = {{"suite", &request->suite},
+                 {"db", &request->db},
+                 {"label", &request->label},
+                 {"name", &request->name},
+                 {"out", &request->out},
+                 {"program", &request->program},
+                 {"junit", &request->junit},
+                 {"arch", &request->arch},
+                 {"allow-finding", &request->allow_finding}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -52,10 +57,10 @@ static dc_status set(dc_request *request, const char *option, const char *value,
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool *flag = strcmp(option, "strict") == 0                ? &request->strict
-                 : strcmp(option, "no-xfail") == 0            ? &request->no_xfail
-                 : strcmp(option, "allow-never-written") == 0 ? &request->allow_never_written
-                                                              : NULL;
+    bool *flag = strcmp(option, "strict") == 0     ? &request->strict
+                 : strcmp(option, "no-xfail") == 0 ? &request->no_xfail
+
+                                                   : NULL;
     bool is_switch = flag != NULL;
     DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
                      : set(request, option, value, error));

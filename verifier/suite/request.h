@@ -10,12 +10,12 @@ struct dc_request {
     dc_items outputs;  /* dc_words: the recorded outputs */
     dc_items includes; /* dc_words: folders of headers */
     /* NULL where not given, but for `db` and `program`. */
-    const char *suite, *db, *label, *name, *out, *junit, *program, *arch;
+    const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *allow_finding;
     bool has_seed;
     uint64_t seed;
     bool strict;
     bool no_xfail;
-    bool allow_never_written;
+
     dc_text words; /* the options again, as a command line */
     dc_progress progress;
     void *progress_user;

@@ -36,6 +36,7 @@ enum {
     SIM_PRMT,
     SIM_DP4A,
     SIM_DP2A,
+    SIM_VABSDIFF2,
     SIM_VABSDIFF4,
     SIM_RCP,
     SIM_SQRT,

@@ -67,19 +67,20 @@ static int64_t field(const sim_type *type, uint64_t word, int number, int bits) 
 }
 
 uint64_t sim_video(const sim_insn *insn, const uint64_t x[4]) {
-    bool is_dot = insn->operation != SIM_VABSDIFF4;
+    bool is_dot = insn->operation == SIM_DP4A || insn->operation == SIM_DP2A;
     uint64_t result = is_dot || insn->variant ? x[2] : 0;
-    int parts = insn->operation == SIM_DP2A ? 2 : 4;
+    int parts = insn->operation == SIM_DP2A || insn->operation == SIM_VABSDIFF2 ? 2 : 4;
+    int bits = 32 / parts;
     for (int i = 0; i < parts; i++) {
         if (is_dot) {
-            result += (uint64_t)(field(insn->type, x[0], i, 32 / parts) *
+            result += (uint64_t)(field(insn->type, x[0], i, bits) *
                                  field(insn->from, x[1], i + (insn->variant == HI ? 2 : 0), 8));
             continue;
         }
         uint64_t distance =
-            (uint64_t)llabs(field(insn->from, x[0], i, 8) -
-                            field(insn->third ? insn->third : insn->from, x[1], i, 8));
-        result += insn->variant ? distance : (distance & 0xff) << 8 * i;
+            (uint64_t)llabs(field(insn->from, x[0], i, bits) -
+                            field(insn->third ? insn->third : insn->from, x[1], i, bits));
+        result += insn->variant ? distance : sim_low_bits(distance, bits) << bits * i;
     }
     return result;
 }

@@ -2,6 +2,7 @@
 
 #include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/findings.h"
+#include "adapters/sim/machine/steps.h"
 
 static uint64_t window_of(sim_space space) {
     return space == SIM_SHARED ? SIM_SHARED_WINDOW : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW : 0;
@@ -48,6 +49,11 @@ static uint64_t find_region(sim_warp *warp, sim_access access, uint64_t address,
 static uint64_t checked_region(sim_warp *warp, const sim_insn *insn, uint32_t lane,
                                sim_access access, uint64_t address, sim_span *span) {
     uint64_t bytes = find_region(warp, access, address, span);
+    /* A narrow atomic is a swap of the word around it, which may end after the allocation. */
+    if (access.bytes == 4 && span->space == SIM_GLOBAL &&
+        (insn->flags & SIM_THEN_SWAPPED || (insn->flags & SIM_POLLS && !access.writes) ||
+         (insn->step == sim_step_atomic && insn->variant == SIM_ATOMIC_CAS)))
+        bytes = (bytes + 3) / 4 * 4;
     if (access.bytes > bytes || address - span->base > bytes - access.bytes)
         sim_report_stray(warp, insn, lane, address, access.bytes, access.writes);
     if (address & (access.alignment - 1))
@@ -58,11 +64,14 @@ static uint64_t checked_region(sim_warp *warp, const sim_insn *insn, uint32_t la
     return bytes;
 }
 
-void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_t tainted) {
-    if (tainted && !sim.allows_unwritten)
-        sim_finding("never-written", "an address depends on a value that was never written\n%s%s",
-                    sim_describe_thread(warp, insn, (uint32_t)__builtin_ctz(tainted)).text,
-                    sim_describe_origin(warp, (uint32_t)__builtin_ctz(tainted)).text);
+void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, const sim_row *row,
+                             uint32_t mask, sim_space space) {
+    SIM_EACH_LANE (lane, row->tainted & mask)
+        if (sim_low_bits(row->taint[lane], window_of(space) ? 32 : 64) &&
+            !(sim.allowed & SIM_ALLOW_NEVER_WRITTEN))
+            sim_finding(
+                "never-written", "an address depends on a value that was never written\n%s%s",
+                sim_describe_thread(warp, insn, lane).text, sim_describe_origin(warp, lane).text);
 }
 
 void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_t mask,
@@ -71,7 +80,7 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
     uint32_t first = (uint32_t)__builtin_ctz(mask);
     uint64_t fixed = sim_fixed_part(warp, &insn->address);
     uint64_t window = window_of(access.space);
-    sim_check_address_taint(warp, insn, row->tainted & mask);
+    sim_check_address_taint(warp, insn, row, mask, access.space);
     uint64_t bytes = checked_region(warp, insn, first, access,
                                     to_generic(access.space, row->lane[first] + fixed), span);
     sim_bounds bounds = {fixed, window ? UINT32_MAX : UINT64_MAX, span->base - window,
@@ -91,38 +100,60 @@ sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_acce
     return sim_cell_of(&span, lane, 0);
 }
 
-uint64_t sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
-                       bool *tainted) {
-    uint64_t value = 0;
-    bool written = !cell.shadow;
+sim_value sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes) {
+    sim_value value = {0};
     bool untouched = false;
     for (uint32_t i = 0; i < bytes; i++) {
         uint8_t shadow = cell.shadow ? cell.shadow[i] : SIM_WRITTEN;
-        value |= (uint64_t)(shadow == SIM_UNWRITTEN ? (uint8_t)SIM_POISON : cell.data[i]) << 8 * i;
-        written |= shadow == SIM_WRITTEN;
+        value.bits |= (uint64_t)(shadow == SIM_UNWRITTEN ? (uint8_t)SIM_POISON : cell.data[i])
+                      << 8 * i;
+        value.taint |= (uint64_t)(shadow == SIM_WRITTEN ? 0 : 0xff) << 8 * i;
         untouched |= shadow == SIM_UNWRITTEN;
     }
-    *tainted = !written;
     /* Passing it on through the stack is not where it came from. */
-    if (*tainted && (untouched || cell.space != SIM_LOCAL))
+    if (value.taint && (untouched || cell.space != SIM_LOCAL))
         sim_note_origin(warp, cell.lane, (sim_origin){insn, cell.address});
     return value;
 }
 
 void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
-                    uint64_t value, bool tainted) {
-    uint8_t shadow = !tainted                   ? SIM_WRITTEN
-                     : cell.space == SIM_GLOBAL ? sim_witness(warp, insn, cell.lane, cell.address)
-                                                : SIM_TAINTED;
+                    sim_value value) {
+    uint64_t whole = sim_low_bits(UINT64_MAX, 8 * (int)bytes);
+    /* Such a piece of a structure or a word is often padding, or a neighbour that is put back. */
+    bool is_piece = (value.taint & whole) != whole || bytes == 1 || insn->elements > 1;
+    uint8_t witness = 0;
     uint8_t differs = 0;
-    if (!cell.shadow && tainted)
-        sim_report_output(shadow, cell.address, "the host can read");
-    for (uint32_t i = 0; i < bytes; i++, value >>= 8) {
+    for (uint32_t i = 0; i < bytes; i++, value.bits >>= 8, value.taint >>= 8) {
+        bool tainted = (uint8_t)value.taint == 0xff;
+        bool carried_along = tainted && is_piece && (uint8_t)value.bits == (uint8_t)SIM_POISON;
+        if (carried_along && cell.shadow && cell.shadow[i] == SIM_UNWRITTEN &&
+            insn->step == sim_step_atomic)
+            continue;
+        if (tainted && !witness)
+            witness = cell.space == SIM_GLOBAL
+                          ? sim_witness(warp, insn, cell.lane, cell.address + i)
+                          : SIM_TAINTED;
+        if (tainted && !cell.shadow && !carried_along)
+            sim_report_output(witness, cell.address + i, "the host can read");
         differs |=
-            (cell.data[i] ^ (uint8_t)value) | (cell.shadow && cell.shadow[i] == SIM_UNWRITTEN);
-        cell.data[i] = (uint8_t)value;
+            (cell.data[i] ^ (uint8_t)value.bits) | (cell.shadow && cell.shadow[i] == SIM_UNWRITTEN);
+        cell.data[i] = (uint8_t)value.bits;
         if (cell.shadow)
-            cell.shadow[i] = shadow;
+            cell.shadow[i] = tainted ? witness : SIM_WRITTEN;
     }
     sim.changes += differs && cell.space != SIM_LOCAL;
+}
+
+sim_value sim_reduce_values(const sim_insn *insn, bool is_global, sim_value old,
+                            sim_value operand) {
+    const sim_type *type = insn->type;
+    sim_value result = {sim_reduce(type, insn->variant, is_global, old.bits, operand.bits)};
+    if (insn->variant == SIM_ATOMIC_AND || insn->variant == SIM_ATOMIC_OR)
+        result.taint = sim_taint_of_logic(insn->variant == SIM_ATOMIC_AND, old, operand);
+    else
+        for (int i = 0; i < type->elements; i++)
+            result.taint |= sim_low_bits((old.taint | operand.taint) >> i * type->bits, type->bits)
+                                ? sim_low_bits(UINT64_MAX, type->bits) << i * type->bits
+                                : 0;
+    return result;
 }

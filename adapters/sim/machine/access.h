@@ -50,8 +50,9 @@ static inline sim_cell sim_cell_of(const sim_span *span, uint32_t lane, uint32_t
 sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_access access,
                    uint64_t address);
 
-/* A finding, if there are lanes in `tainted`. */
-void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, uint32_t tainted);
+/* A finding, if a lane of `mask` has a tainted address in the space. */
+void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, const sim_row *row,
+                             uint32_t mask, sim_space space);
 
 #define SIM_INLINE static inline __attribute__((always_inline))
 
@@ -66,11 +67,13 @@ SIM_INLINE uint64_t sim_peek(const uint8_t *at, size_t bytes) {
     return value;
 }
 
-/* Up to 8 bytes. The value is tainted only if none of them was written, since the padding of a
- * structure is often read along with a member. */
-uint64_t sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
-                       bool *tainted);
+/* Up to 8 bytes. Memory remembers taint by the byte, and one that is only partly tainted counts as
+ * written. */
+sim_value sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes);
 void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
-                    uint64_t value, bool tainted);
+                    sim_value value);
+
+/* What atom, red and a reducing copy leave in memory. */
+sim_value sim_reduce_values(const sim_insn *insn, bool is_global, sim_value old, sim_value operand);
 
 #endif

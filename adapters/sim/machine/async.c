@@ -31,15 +31,12 @@ static void carry(sim_warp *warp, const sim_copy *copy, bool for_real) {
                                     copy->from)
                         : to;
     for (uint32_t at = 0; for_real && at < copy->bytes; at += width) {
-        bool tainted = false;
-        bool was_tainted = false;
-        uint64_t value = at < copy->source_bytes
-                             ? sim_read_cell(warp, insn, skip(from, at), width, &tainted)
-                             : 0;
+        sim_value value = at < copy->source_bytes ? sim_read_cell(warp, insn, skip(from, at), width)
+                                                  : (sim_value){0};
         if (insn->variant)
-            value = sim_reduce(insn->type, insn->variant, true,
-                               sim_read_cell(warp, insn, skip(to, at), width, &was_tainted), value);
-        sim_write_cell(warp, insn, skip(to, at), width, value, tainted || was_tainted);
+            value = sim_reduce_values(insn, true, sim_read_cell(warp, insn, skip(to, at), width),
+                                      value);
+        sim_write_cell(warp, insn, skip(to, at), width, value);
     }
 }
 
@@ -99,7 +96,7 @@ void sim_arrive_after_copies(sim_warp *warp, const sim_insn *insn, uint32_t lane
 static uint64_t address_of(sim_warp *warp, const sim_insn *insn, uint32_t lane, int operand,
                            const sim_address *address) {
     const sim_row *row = sim_in(warp, insn->in[operand]);
-    sim_check_address_taint(warp, insn, row->tainted & 1U << lane);
+    sim_check_address_taint(warp, insn, row, 1U << lane, address->space);
     return row->lane[lane] + (uint64_t)address->offset;
 }
 
@@ -115,7 +112,7 @@ static sim_copy read_copy(sim_warp *warp, const sim_insn *insn, uint32_t lane) {
 }
 
 void sim_step_copy(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
-    SIM_EACH_LANE(lane, mask) {
+    SIM_EACH_LANE (lane, mask) {
         sim_copy copy = read_copy(warp, insn, lane);
         uint32_t last = (uint32_t)sim_in(warp, insn->in[3])->lane[lane];
         copy.source_bytes = !(insn->flags & SIM_IGNORE_SOURCE) ? last : last & 1 ? 0 : copy.bytes;
@@ -129,7 +126,7 @@ void sim_step_copy(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
 }
 
 void sim_step_bulk_copy(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
-    SIM_EACH_LANE(lane, mask) {
+    SIM_EACH_LANE (lane, mask) {
         sim_copy copy = read_copy(warp, insn, lane);
         if (copy.bytes % 16)
             sim_thread_finding("misaligned", warp, insn, lane,
@@ -159,8 +156,8 @@ static bool is_in_old_group(const sim_warp *warp, const sim_copy *copy, const vo
 
 void sim_step_copy_group(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     int operation = insn->operation;
-    SIM_EACH_LANE(lane, operation == SIM_WAIT_GROUP || operation == SIM_BULK_WAIT ? 0 : mask)
-    warp->groups[operation == SIM_BULK_COMMIT][lane]++;
+    SIM_EACH_LANE (lane, operation == SIM_WAIT_GROUP || operation == SIM_BULK_WAIT ? 0 : mask)
+        warp->groups[operation == SIM_BULK_COMMIT][lane]++;
     if (operation == SIM_COMMIT || operation == SIM_BULK_COMMIT)
         return;
     finish_those(warp, is_in_old_group, &(wait){insn, mask});

@@ -9,28 +9,24 @@ static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *spa
     uint32_t bytes = (uint32_t)sim_type_bytes(insn->type);
     uint32_t elements = (uint32_t)insn->elements;
     bool compares = insn->variant == SIM_ATOMIC_CAS;
-    bool replaces = compares || insn->variant == SIM_ATOMIC_EXCH;
     bool proceeds = true;
-    uint64_t old[SIM_MOST_OUTS];
-    bool was_tainted[SIM_MOST_OUTS];
+    sim_value old[SIM_MOST_OUTS];
     uint64_t digest = span->offset[lane];
     for (uint32_t i = 0; i < elements; i++) {
-        old[i] =
-            sim_read_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, &was_tainted[i]);
-        proceeds &= !compares || old[i] == sim_low_bits(sim_in(warp, insn->in[1 + i])->lane[lane],
-                                                        insn->type->bits);
-        digest = sim_digest(digest, old[i]);
+        old[i] = sim_read_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes);
+        proceeds &= !compares ||
+                    old[i].bits ==
+                        sim_low_bits(sim_in(warp, insn->in[1 + i])->lane[lane], insn->type->bits);
+        digest = sim_digest(digest, old[i].bits);
     }
     for (uint32_t i = 0; proceeds && i < elements; i++) {
-        const sim_row *operand = sim_in(warp, insn->in[1 + (compares ? elements : 0) + i]);
-        uint64_t value = replaces ? operand->lane[lane]
-                                  : sim_reduce(insn->type, insn->variant, span->space == SIM_GLOBAL,
-                                               old[i], operand->lane[lane]);
-        sim_write_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, value,
-                       (operand->tainted >> lane & 1) || (was_tainted[i] && !replaces));
+        sim_value value = sim_get(sim_in(warp, insn->in[1 + (compares ? elements : 0) + i]), lane);
+        if (!compares && insn->variant != SIM_ATOMIC_EXCH)
+            value = sim_reduce_values(insn, span->space == SIM_GLOBAL, old[i], value);
+        sim_write_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, value);
     }
     for (uint32_t i = 0; i < elements && insn->outs; i++)
-        sim_set(sim_out(warp, insn->out[i]), lane, old[i], was_tainted[i]);
+        sim_set(sim_out(warp, insn->out[i]), lane, old[i].bits, old[i].taint);
     return digest;
 }
 

@@ -18,18 +18,21 @@ static int kernel_pc(const sim_path *path) {
     return (int)(insn - frame->function->code.at);
 }
 
-/* Leaving early is allowed, and common. Going round a barrier to the code after it is not. */
+/* Leaving early is allowed, and common. Going round a barrier is not, whether to the code after it
+ * or into more rounds of its loop. */
 static void check_exits(const sim_block *block, const sim_barrier *barrier) {
     sim_function *kernel = block->launch->shape.kernel;
-    for (const sim_exit *way = block->exits.at; way && way < block->exits.at + block->exits.count;
+    for (sim_exit *way = block->exits.at; way && way < block->exits.at + block->exits.count;
          way++) {
         uint64_t pair = (uint64_t)barrier->kernel_pc << 32 | (uint32_t)way->pc;
         bool known = false;
         for (int i = 0; i < kernel->harmless_exits.count; i++)
             known |= kernel->harmless_exits.at[i] == pair;
-        if (known)
+        bool looped_on = way->rounds > barrier->rounds;
+        way->rounds = 0;
+        if (known && !looped_on)
             continue;
-        if (sim_went_round(kernel, barrier->kernel_pc, way->pc))
+        if (looped_on || sim_went_round(kernel, barrier->kernel_pc, way->pc))
             sim_thread_finding(
                 "barrier", &block->warps[barrier->thread / SIM_LANES], barrier->insn,
                 (uint32_t)barrier->thread % SIM_LANES,
@@ -49,6 +52,7 @@ static void let_go(sim_warp *warp, const sim_barrier *barrier) {
                                           : barrier->ayes > 0);
     }
     warp->barrier = -1;
+    memset(warp->rounds, 0, sizeof warp->rounds);
     sim_release_lanes(warp, warp->live);
 }
 
@@ -58,7 +62,7 @@ static void open_if_complete(sim_warp *running, int number) {
     int warps = (int)(barrier->threads + SIM_LANES - 1) / SIM_LANES;
     if (barrier->warps < (!warps || warps == block->launch->warps ? block->live_warps : warps))
         return;
-    if (!warps)
+    if (!warps && !(sim.allowed & SIM_ALLOW_BARRIER))
         check_exits(block, barrier);
     for (sim_warp *warp = block->warps; warp < block->warps + block->launch->warps; warp++)
         if (warp->barrier == number) {
@@ -78,7 +82,8 @@ static void count_in(sim_warp *warp, const sim_path *path, sim_barrier *barrier)
                                  .insn = insn,
                                  .thread = warp->first_thread + (int)lane,
                                  .kernel_pc = kernel_pc(path)};
-    if (!barrier->threads && insn != barrier->insn &&
+    if (!barrier->threads && !(sim.allowed & SIM_ALLOW_BARRIER) &&
+        (insn != barrier->insn || kernel_pc(path) != barrier->kernel_pc) &&
         (insn->flags & barrier->insn->flags & SIM_ALIGNED))
         sim_finding(
             "barrier",
@@ -86,7 +91,9 @@ static void count_in(sim_warp *warp, const sim_path *path, sim_barrier *barrier)
             sim_describe_thread(warp, insn, lane).text,
             sim_describe_index(warp->block, barrier->thread).text,
             sim_describe_line(barrier->insn).text);
-    SIM_EACH_LANE(voter, insn->outs ? path->mask : 0) {
+    if (warp->rounds[lane] > barrier->rounds)
+        barrier->rounds = warp->rounds[lane];
+    SIM_EACH_LANE (voter, insn->outs ? path->mask : 0) {
         barrier->votes++;
         barrier->ayes += sim_row_in(path->frame, insn->in[2])->lane[voter] & 1;
     }

@@ -61,6 +61,7 @@ static void start_warp(sim_block *block, int number) {
     warp->last_poll = NULL;
     warp->cycle = (sim_cycle){0};
     warp->has_origin = 0;
+    memset(warp->rounds, 0, sizeof warp->rounds);
     sim_enter_kernel(warp);
 }
 

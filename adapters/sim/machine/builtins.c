@@ -11,12 +11,11 @@ typedef struct caller {
 } caller;
 
 static uint64_t fetch(caller *c, uint64_t address, uint32_t bytes) {
-    bool tainted;
     sim_cell cell =
         sim_reach(c->warp, c->insn, c->lane, (sim_access){SIM_GENERIC, bytes, 1, false}, address);
-    uint64_t value = sim_read_cell(c->warp, c->insn, cell, bytes, &tainted);
-    c->tainted |= tainted;
-    return value;
+    sim_value value = sim_read_cell(c->warp, c->insn, cell, bytes);
+    c->tainted |= value.taint != 0;
+    return value.bits;
 }
 
 static uint64_t address_of(const caller *c, sim_slot slot) {
@@ -140,7 +139,6 @@ static uint64_t allocate(caller *c) {
 static uint64_t release(caller *c) {
     uint64_t address = argument(c, 0);
     sim_allocation *allocation = sim_allocation_at(address);
-    sim_check_address_taint(c->warp, c->insn, (uint32_t)c->tainted << c->lane);
     if (!address)
         return 0;
     if (!allocation || allocation->kind != SIM_HEAP || allocation->region.base != address ||
@@ -168,7 +166,7 @@ bool sim_call_builtin(sim_warp *warp, const sim_insn *insn, const sim_function *
         if (!sim_token_is(callee->name, builtins[i].name) ||
             insn->extra->arguments.count != builtins[i].arguments)
             continue;
-        SIM_EACH_LANE(lane, mask) {
+        SIM_EACH_LANE (lane, mask) {
             caller c = {warp, insn, lane, false};
             uint64_t result = builtins[i].run(&c);
             if (!results->count)
@@ -177,7 +175,7 @@ bool sim_call_builtin(sim_warp *warp, const sim_insn *insn, const sim_function *
             sim_write_cell(warp, insn,
                            sim_reach(warp, insn, lane, (sim_access){SIM_GENERIC, bytes, 1, true},
                                      address_of(&c, *results->at)),
-                           bytes, result, false);
+                           bytes, (sim_value){result});
         }
         sim_scheduling_point(warp);
         return true;

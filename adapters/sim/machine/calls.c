@@ -27,8 +27,8 @@ static void extend_stack(sim_warp *warp, uint32_t mask, uint32_t from, uint32_t 
         warp->stack = stack;
         warp->stack_bytes = (uint32_t)bytes;
     }
-    SIM_EACH_LANE(lane, top > from ? mask : 0)
-    memset(stack_of(warp, lane, from, true), SIM_UNWRITTEN, top - from);
+    SIM_EACH_LANE (lane, top > from ? mask : 0)
+        memset(stack_of(warp, lane, from, true), SIM_UNWRITTEN, top - from);
 }
 
 static sim_frame *new_frame(sim_warp *warp, sim_function *function, sim_frame *caller,
@@ -82,11 +82,11 @@ static void pass(const sim_warp *warp, uint32_t mask, uint32_t to, const sim_slo
     for (int i = 0; i < to_slots->count && i < from_slots->count; i++) {
         sim_slot a = to_slots->at[i];
         sim_slot b = from_slots->at[i];
-        SIM_EACH_LANE(lane, mask)
-        for (int shadow = 0; shadow < 2; shadow++)
-            memcpy(stack_of(warp, lane, to + a.offset, shadow),
-                   stack_of(warp, lane, from + b.offset, shadow),
-                   a.bytes < b.bytes ? a.bytes : b.bytes);
+        SIM_EACH_LANE (lane, mask)
+            for (int shadow = 0; shadow < 2; shadow++)
+                memcpy(stack_of(warp, lane, to + a.offset, shadow),
+                       stack_of(warp, lane, from + b.offset, shadow),
+                       a.bytes < b.bytes ? a.bytes : b.bytes);
     }
 }
 
@@ -120,7 +120,7 @@ void sim_step_call(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         return;
     }
     const sim_row *pointers = sim_in(warp, insn->in[0]);
-    sim_check_address_taint(warp, insn, pointers->tainted & mask);
+    sim_check_address_taint(warp, insn, pointers, mask, SIM_GENERIC);
     while (mask) {
         uint32_t first = (uint32_t)__builtin_ctz(mask);
         uint32_t alike = 0;
@@ -128,8 +128,8 @@ void sim_step_call(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         if (!callee || callee->is_kernel)
             sim_thread_finding("out-of-bounds", warp, insn, first,
                                "a call through a pointer to no device function");
-        SIM_EACH_LANE(lane, mask)
-        alike |= (uint32_t)(pointers->lane[lane] == pointers->lane[first]) << lane;
+        SIM_EACH_LANE (lane, mask)
+            alike |= (uint32_t)(pointers->lane[lane] == pointers->lane[first]) << lane;
         call(warp, insn, alike, callee);
         mask &= ~alike;
     }
@@ -137,15 +137,19 @@ void sim_step_call(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
 
 static void note_exit(sim_block *block, sim_exit way) {
     for (int i = 0; i < block->exits.count; i++)
-        if (block->exits.at[i].pc == way.pc)
+        if (block->exits.at[i].pc == way.pc) {
+            if (way.rounds > block->exits.at[i].rounds)
+                block->exits.at[i] = way;
             return;
+        }
     SIM_ADD(block->exits, way);
 }
 
 void sim_step_exit(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     if (!warp->frame->caller)
         note_exit(warp->block, (sim_exit){(int)(insn - warp->frame->function->code.at),
-                                          warp->first_thread + __builtin_ctz(mask)});
+                                          warp->first_thread + __builtin_ctz(mask),
+                                          warp->rounds[__builtin_ctz(mask)]});
     sim.changes++;
     sim_detach(warp, mask);
     warp->live &= ~mask;
@@ -179,7 +183,7 @@ void sim_step_frame_address(sim_warp *warp, const sim_insn *insn, uint32_t mask)
 void sim_step_stack(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     sim_frame *frame = warp->frame;
     uint64_t largest = 0;
-    SIM_EACH_LANE(lane, mask) {
+    SIM_EACH_LANE (lane, mask) {
         uint64_t value = sim_low_bits(sim_in(warp, insn->in[0])->lane[lane], insn->type->bits);
         largest = value > largest ? value : largest;
     }

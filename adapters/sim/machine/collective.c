@@ -38,10 +38,11 @@ static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
     sim_row ignored;
     sim_row *out = &path->frame->rows[insn->out[0]];
     sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : &ignored;
-    uint32_t tainted = picks->tainted;
-    uint32_t usable = m->lanes & ~m->offered.tainted;
+    uint32_t unsure = picks->tainted;
+    uint32_t usable = unsure & path->mask ? 0 : m->lanes & ~m->offered.tainted;
+    uint32_t tainted = 0;
     int variant = insn->variant;
-    SIM_EACH_LANE(lane, path->mask) {
+    SIM_EACH_LANE (lane, path->mask) {
         int found = source_of(variant, (int)lane, picks->lane[lane], limits->lane[lane]);
         uint32_t source = found < 0 ? lane : (uint32_t)found;
         uint32_t named = (uint32_t)members->lane[lane];
@@ -49,13 +50,17 @@ static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
         flags->lane[lane] = found >= 0;
         if ((usable & named) >> source & 1)
             continue;
-        tainted |= 1U << lane;
-        if (!((m->lanes & named) >> source & 1)) {
+        bool present = (m->lanes & named) >> source & 1;
+        out->taint[lane] = !present || (unsure >> lane & 1 && picks->taint[lane] % 32)
+                               ? UINT64_MAX
+                               : sim_get(&m->offered, source).taint;
+        tainted |= (uint32_t)(out->taint[lane] != 0) << lane;
+        if (!present) {
             out->lane[lane] = SIM_POISON;
             sim_note_origin(warp, lane, (sim_origin){insn, 0});
         }
     }
-    sim_taint(out, path->mask, tainted);
+    out->tainted = (out->tainted & ~path->mask) | tainted;
     if (insn->outs > 1)
         flags->tainted &= ~path->mask;
 }
@@ -63,10 +68,10 @@ static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
 static uint32_t lanes_that_match(const sim_insn *insn, const meeting *m, uint32_t group,
                                  uint32_t lane) {
     uint32_t alike = 0;
-    SIM_EACH_LANE(other, group)
-    alike |=
-        (uint32_t)!sim_low_bits(m->offered.lane[other] ^ m->offered.lane[lane], insn->type->bits)
-        << other;
+    SIM_EACH_LANE (other, group)
+        alike |= (uint32_t)!sim_low_bits(m->offered.lane[other] ^ m->offered.lane[lane],
+                                         insn->type->bits)
+                 << other;
     return alike;
 }
 
@@ -85,8 +90,8 @@ static uint64_t combine(const sim_insn *insn, const meeting *m, uint32_t group) 
                                           : ayes;
     }
     uint64_t result = m->offered.lane[first];
-    SIM_EACH_LANE(lane, group & (group - 1))
-    result = sim_reduce(insn->type, insn->variant, false, result, m->offered.lane[lane]);
+    SIM_EACH_LANE (lane, group & (group - 1))
+        result = sim_reduce(insn->type, insn->variant, false, result, m->offered.lane[lane]);
     return result;
 }
 
@@ -100,7 +105,7 @@ static void deliver(const sim_warp *warp, const sim_path *path, const meeting *m
     }
     uint32_t last_group = 0;
     uint64_t result = 0;
-    SIM_EACH_LANE(lane, path->mask) {
+    SIM_EACH_LANE (lane, path->mask) {
         uint32_t group = m->lanes & (uint32_t)members_of(path)->lane[lane];
         if (insn->operation == SIM_MATCH && insn->variant == ANY)
             result = lanes_that_match(insn, m, group, lane);
@@ -108,21 +113,25 @@ static void deliver(const sim_warp *warp, const sim_path *path, const meeting *m
             result = combine(insn, m, group);
         last_group = group;
         sim_set(&path->frame->rows[insn->out[0]], lane, result,
-                insn->operation == SIM_REDUX && (m->offered.tainted & group));
+                insn->operation == SIM_REDUX && (m->offered.tainted & group) ? UINT64_MAX : 0);
         if (insn->outs > 1)
             sim_set(&path->frame->rows[insn->out[1]], lane,
-                    insn->operation == SIM_ELECT ? result == lane : result != 0, false);
+                    insn->operation == SIM_ELECT ? result == lane : result != 0, 0);
     }
 }
 
 static void meet(sim_warp *warp, const sim_path *paths, int count) {
     if (paths->pc->operation == SIM_SYNCWARP)
         return;
-    meeting m = {*sim_row_in(paths->frame, paths->pc->in[0]), paths->mask};
-    for (const sim_path *path = paths + 1; path < paths + count; path++) {
+    meeting m;
+    m.lanes = m.offered.tainted = 0;
+    memcpy(m.offered.lane, sim_row_in(paths->frame, paths->pc->in[0])->lane, sizeof m.offered.lane);
+    for (const sim_path *path = paths; path < paths + count; path++) {
         const sim_row *offered = sim_row_in(path->frame, path->pc->in[0]);
-        sim_loop.blend(m.offered.lane, offered->lane, path->mask);
-        sim_taint(&m.offered, path->mask, offered->tainted);
+        if (path > paths)
+            sim_loop.blend(m.offered.lane, offered->lane, path->mask);
+        SIM_EACH_LANE (lane, offered->tainted & path->mask)
+            sim_set_taint(&m.offered, lane, (uint32_t)offered->taint[lane]);
         m.lanes |= path->mask;
     }
     for (const sim_path *path = paths; path < paths + count; path++)
@@ -142,8 +151,8 @@ static bool try_meeting(sim_warp *warp, const sim_insn *insn, uint32_t members) 
             path->pc->variant != insn->variant)
             continue;
         uint32_t agreeing = 0;
-        SIM_EACH_LANE(lane, path->mask & members)
-        agreeing |= (uint32_t)((members_of(path)->lane[lane] & warp->live) == members) << lane;
+        SIM_EACH_LANE (lane, path->mask & members)
+            agreeing |= (uint32_t)((members_of(path)->lane[lane] & warp->live) == members) << lane;
         if (agreeing)
             present[count++] = (sim_path){path->pc, path->frame, agreeing, path->wait};
         lanes |= agreeing;
@@ -159,7 +168,7 @@ void sim_settle_collectives(sim_warp *warp) {
     for (int i = 0; i < warp->path_count; i++) {
         sim_path path = warp->paths[i];
         uint32_t tried = 0;
-        SIM_EACH_LANE(lane, path.wait == SIM_AT_COLLECTIVE ? path.mask : 0) {
+        SIM_EACH_LANE (lane, path.wait == SIM_AT_COLLECTIVE ? path.mask : 0) {
             uint32_t members = (uint32_t)members_of(&path)->lane[lane] & warp->live;
             if (members != tried && try_meeting(warp, path.pc, members)) {
                 i = -1; /* the list has changed */
@@ -176,7 +185,7 @@ void sim_step_collective(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     uint32_t named = (uint32_t)members->lane[0];
     if (insn->in[insn->ins - 1] >= 0 || (mask & ~named)) {
         named = 0;
-        SIM_EACH_LANE(lane, mask) {
+        SIM_EACH_LANE (lane, mask) {
             named |= (uint32_t)members->lane[lane];
             if (!(members->lane[lane] >> lane & 1))
                 sim_thread_finding("barrier", warp, insn, lane,

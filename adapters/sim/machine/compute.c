@@ -3,43 +3,22 @@
 #include "adapters/sim/machine/steps.h"
 #include "adapters/sim/machine/warp.h"
 
-/* Whether this input alone settles the result. */
-static bool decides(const sim_insn *insn, const sim_row *row, uint32_t lane) {
-    bool is_zero = !sim_low_bits(row->lane[lane], insn->type->bits);
-    return !(row->tainted >> lane & 1) && is_zero == (insn->taint_rule == SIM_UNLESS_ZERO);
-}
-
-/* Of the lanes that have a tainted input, those whose result is tainted. */
-static uint32_t spread_taint(const sim_insn *insn, const sim_row *const in[4], uint32_t tainted) {
-    switch (insn->taint_rule) {
-    case SIM_ALL_INPUTS:
-        for (int i = 0; i < (insn->operation == SIM_PACK ? insn->ins : 2); i++)
-            tainted &= insn->in[i] >= 0 ? in[i]->tainted : UINT32_MAX;
-        return tainted;
-    case SIM_SELECTED_INPUT: {
-        uint32_t first = sim_loop.gather(in[2]->lane);
-        return (first & in[0]->tainted) | (~first & in[1]->tainted) | in[2]->tainted;
-    }
-    case SIM_UNLESS_ZERO:
-    case SIM_UNLESS_TRUE:
-        SIM_EACH_LANE(lane, tainted)
-        tainted ^= (uint32_t)(decides(insn, in[0], lane) || decides(insn, in[1], lane)) << lane;
-        return tainted;
-    default:
-        return tainted;
-    }
-}
-
 static __attribute__((noinline)) void compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     const sim_row *const in[4] = {sim_in(warp, insn->in[0]), sim_in(warp, insn->in[1]),
                                   sim_in(warp, insn->in[2]), sim_in(warp, insn->in[3])};
     sim_row *out = sim_out(warp, insn->out[0]);
     uint32_t tainted = (in[0]->tainted | in[1]->tainted | in[2]->tainted | in[3]->tainted) & mask;
-    sim_taint(out, mask, tainted ? spread_taint(insn, in, tainted) : 0);
+    out->tainted &= ~mask | tainted;
+    SIM_EACH_LANE (lane, tainted)
+        sim_set_taint(
+            out, lane,
+            sim_taint_of_result(insn, (sim_value[4]){sim_get(in[0], lane), sim_get(in[1], lane),
+                                                     sim_get(in[2], lane), sim_get(in[3], lane)}));
     if (!insn->vector) {
-        SIM_EACH_LANE(lane, mask)
-        out->lane[lane] = sim_evaluate(insn, (uint64_t[4]){in[0]->lane[lane], in[1]->lane[lane],
-                                                           in[2]->lane[lane], in[3]->lane[lane]});
+        SIM_EACH_LANE (lane, mask)
+            out->lane[lane] =
+                sim_evaluate(insn, (uint64_t[4]){in[0]->lane[lane], in[1]->lane[lane],
+                                                 in[2]->lane[lane], in[3]->lane[lane]});
     } else {
         sim_row result;
         insn->vector(result.lane, in[0]->lane, in[1]->lane, in[2]->lane);
@@ -68,8 +47,8 @@ void sim_fill(const sim_warp *warp, sim_row *row, uint32_t mask, uint64_t value)
         for (int lane = 0; lane < SIM_LANES; lane++)
             row->lane[lane] = value;
     else
-        SIM_EACH_LANE(lane, mask)
-    row->lane[lane] = value;
+        SIM_EACH_LANE (lane, mask)
+            row->lane[lane] = value;
 }
 
 void sim_step_activemask(sim_warp *warp, const sim_insn *insn, uint32_t mask) {

@@ -125,7 +125,10 @@ sim_words sim_describe_global(uint64_t address) {
     else if (allocation->name.length)
         dc_print(of, sizeof of, "the %s variable ", kinds[allocation->kind]);
     else
-        dc_print(of, sizeof of, "%s%s allocation %lld", allocation->freed ? "the freed " : "",
+        dc_print(of, sizeof of, "%s%s allocation %lld",
+                 !allocation->freed    ? ""
+                 : allocation->ordered ? "the freed, or not yet allocated, "
+                                       : "the freed ",
                  kinds[allocation->kind], (long long)allocation->number);
     return describe_byte(address - allocation->region.base, of, allocation->name,
                          allocation->region.bytes);

@@ -117,7 +117,7 @@ uint8_t sim_witness(const sim_warp *warp, const sim_insn *insn, uint32_t lane, u
 void sim_report_output(uint8_t shadow, uint64_t address, const char *route) {
     struct witness *witness = &witnesses[shadow - SIM_TAINTED];
     static int reports;
-    if (sim.allows_unwritten || witness->reported || reports == PLACES_SHOWN)
+    if (sim.allowed & SIM_ALLOW_NEVER_WRITTEN || witness->reported || reports == PLACES_SHOWN)
         return;
     reports++;
     for (int i = 0; i < witness_count; i++)

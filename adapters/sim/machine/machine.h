@@ -21,8 +21,8 @@ typedef enum sim_fault { SIM_NO_FAULT, SIM_TRAPPED, SIM_ASSERTED } sim_fault;
 typedef struct sim_device {
     const sim_model *model;
     uint64_t seed;
-    bool allows_unwritten;
-    double deadline; /* on the monotonic clock; 0 for none */
+    unsigned allowed; /* findings */
+    double deadline;  /* on the monotonic clock; 0 for none */
     uint64_t heap_limit, heap_in_use;
 
     uint64_t launches;

@@ -34,8 +34,7 @@ static sim_cell reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_s
 }
 
 static uint64_t state_of(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_cell cell) {
-    bool tainted;
-    uint64_t state = sim_read_cell(warp, insn, cell, 8, &tainted);
+    uint64_t state = sim_read_cell(warp, insn, cell, 8).bits;
     if (state >> MARK_AT != MARK)
         sim_thread_finding("never-written", warp, insn, lane,
                            "the mbarrier at %s is not initialised",
@@ -54,10 +53,9 @@ uint64_t sim_mbarrier_add(sim_warp *warp, const sim_insn *insn, uint32_t lane, u
         sim_thread_finding("barrier", warp, insn, lane,
                            "an mbarrier gets more arrivals or bytes than it can count");
     bool complete = !pending && !bytes;
-    sim_write_cell(
-        warp, insn, cell, 8,
-        pack((state >> PHASE_AT & 1) ^ complete, expected, complete ? expected : pending, bytes),
-        false);
+    sim_write_cell(warp, insn, cell, 8,
+                   (sim_value){pack((state >> PHASE_AT & 1) ^ complete, expected,
+                                    complete ? expected : pending, bytes)});
     return state;
 }
 
@@ -70,10 +68,10 @@ static uint64_t operate(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim
         if (count < 1 || count > MOST)
             sim_thread_finding("barrier", warp, insn, lane,
                                "an mbarrier cannot count %lld arrivals", (long long)count);
-        sim_write_cell(warp, insn, cell, 8, pack(0, count, count, 0), false);
+        sim_write_cell(warp, insn, cell, 8, (sim_value){pack(0, count, count, 0)});
         return 0;
     case SIM_INVAL:
-        sim_write_cell(warp, insn, cell, 8, 0, false);
+        sim_write_cell(warp, insn, cell, 8, (sim_value){0});
         return 0;
     case SIM_EXPECT:
     case SIM_COMPLETE:
@@ -100,8 +98,8 @@ void sim_step_mbarrier(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     bool all_passed = true;
     uint64_t asked[2] = {0};
     uint64_t result = 0;
-    sim_check_address_taint(warp, insn, addresses->tainted & mask);
-    SIM_EACH_LANE(lane, mask) {
+    sim_check_address_taint(warp, insn, addresses, mask, insn->address.space);
+    SIM_EACH_LANE (lane, mask) {
         uint64_t address = addresses->lane[lane] + (uint64_t)insn->address.offset;
         uint64_t operand = sim_in(warp, insn->in[1])->lane[lane];
         /* The lanes of a warp mostly ask the same question. */
@@ -113,7 +111,7 @@ void sim_step_mbarrier(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         asked[1] = operand;
         all_passed &= insn->operation != SIM_TEST || result;
         if (insn->outs)
-            sim_set(sim_out(warp, insn->out[0]), lane, result, false);
+            sim_set(sim_out(warp, insn->out[0]), lane, result, 0);
     }
     sim_scheduling_point(warp);
     if (!all_passed)

@@ -45,6 +45,19 @@ static uint8_t *map(void *at, uint64_t bytes, int protection) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+/* In whole words, for an atomic on the last few bytes. */
+static uint64_t padded(uint64_t bytes) {
+    return bytes / 4 * 4 + 4;
+}
+
+static bool back(sim_region *region) {
+    uint64_t bytes = padded(region->bytes);
+    region->data = region->bytes >= MAPPED_FROM ? map(NULL, 2 * bytes, PROT_READ | PROT_WRITE)
+                                                : calloc(2, bytes);
+    region->shadow = region->data ? region->data + bytes : NULL;
+    return region->data;
+}
+
 sim_allocation *sim_allocate(sim_memory kind, uint64_t bytes) {
     if (bytes > (LAST_ADDRESS - next_address) / 4)
         return NULL;
@@ -53,13 +66,23 @@ sim_allocation *sim_allocate(sim_memory kind, uint64_t bytes) {
         uint8_t *data = map(NULL, bytes + GAP, PROT_READ | PROT_WRITE);
         return data ? record(kind, (sim_region){(uintptr_t)data, bytes, data, NULL}) : NULL;
     }
-    uint8_t *data =
-        bytes >= MAPPED_FROM ? map(NULL, 2 * bytes, PROT_READ | PROT_WRITE) : calloc(2, bytes + 1);
-    if (!data)
+    /* At uneven distances, or a stride of a power of two would lead from one to the next. */
+    sim_region region = {
+        next_address + (next_address / GAP * UINT64_C(0x9e3779b97f4a7c15) >> 57) * 4096, bytes};
+    if (!back(&region))
         return NULL;
-    uint64_t base = next_address;
     next_address += (2 * bytes / GAP + 2) * GAP;
-    return record(kind, (sim_region){base, bytes, data, data + bytes});
+    return record(kind, region);
+}
+
+void sim_revive(sim_allocation *allocation) {
+    if (!allocation->freed)
+        return;
+    if (!back(&allocation->region))
+        sim_lacks("out of memory: %llu more bytes were needed",
+                  (unsigned long long)allocation->region.bytes);
+    allocation->freed = false;
+    in_use += allocation->region.bytes;
 }
 
 sim_allocation *sim_register_memory(void *memory, uint64_t bytes) {
@@ -103,7 +126,7 @@ void sim_release(sim_allocation *allocation) {
     if (allocation->kind >= SIM_MANAGED)
         map(region->data, region->bytes + GAP, PROT_NONE);
     else if (region->bytes >= MAPPED_FROM)
-        munmap(region->data, 2 * region->bytes);
+        munmap(region->data, 2 * padded(region->bytes));
     else
         free(region->data);
     in_use -= allocation->kind < SIM_MANAGED ? region->bytes : 0;

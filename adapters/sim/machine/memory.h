@@ -44,6 +44,7 @@ typedef struct sim_allocation {
     int64_t number; /* from 1, in the order of allocation */
     unsigned flags; /* the runtime's */
     bool freed, reset;
+    bool ordered; /* it exists between two points of a stream */
 } sim_allocation;
 
 /* NULL if the host has no room. Pages are taken when they are first touched. */
@@ -57,6 +58,9 @@ uint64_t sim_allocate_variable(sim_token name, uint64_t bytes, bool managed, boo
 
 /* Its record stays, to name it in a use after free. */
 void sim_release(sim_allocation *allocation);
+
+/* Gives freed device memory its address back, unwritten. */
+void sim_revive(sim_allocation *allocation);
 
 /* Releases all but the variables. */
 void sim_release_all(void);

@@ -124,6 +124,9 @@ static void jump(sim_warp *warp, const sim_insn *insn, uint32_t mask, int target
 }
 
 void sim_step_branch(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
+    if (insn->flags & SIM_AROUND_BARRIER)
+        for (uint32_t lane = 0; lane < SIM_LANES; lane++)
+            warp->rounds[lane] += mask >> lane & 1;
     jump(warp, insn, mask, insn->target);
 }
 
@@ -137,8 +140,8 @@ void sim_step_switch(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
             sim_thread_finding("out-of-bounds", warp, insn, first,
                                "a jump to entry %u of a table of %d", index,
                                insn->extra->targets.count);
-        SIM_EACH_LANE(lane, mask)
-        alike |= (uint32_t)((uint32_t)row->lane[lane] == index) << lane;
+        SIM_EACH_LANE (lane, mask)
+            alike |= (uint32_t)((uint32_t)row->lane[lane] == index) << lane;
         jump(warp, insn, alike, insn->extra->targets.at[index]);
         mask &= ~alike;
     }

@@ -12,6 +12,8 @@ enum {
     CACHED_WARPS = 256, /* more would make the interpreter wait for memory */
     CANDIDATES = 64,
     LONG_WAIT = 1 << 17,
+    MOST_HELD = 1024,
+    LONGEST_HOLD = 1 << 14,
     /* A warp whose registers keep changing, as when it counts its polls, gets this many in vain. */
     POLLS_OF_ALL = 1 << 23,
     POLLS_OF_EACH = 1 << 12,
@@ -24,13 +26,16 @@ dc_picker sim_picker;
 static struct {
     SIM_LIST(sim_launch *) launches;
     SIM_LIST(sim_warp *) ready;
+    SIM_LIST(sim_warp *) held;
+    bool holds,
+        holds_for_more; /* in this launch; the second also for blocks that have yet to start */
     sim_warp *first_dozing, *last_dozing;
     uint64_t dozing;
     uint64_t drawn;
     dc_draw words;
     bool by_priority; /* the highest runs, and now and then loses its place (PCT) */
     uint64_t wakes_one_in;
-    uint64_t turns;
+    uint64_t turns, held_turns;
 
     uint64_t changes, slept; /* the device's, when memory last changed */
     uint64_t in_vain;        /* wakings with nothing else to run, since memory changed */
@@ -46,6 +51,12 @@ uint64_t sim_draw(void) {
 
 void sim_wake(sim_warp *warp) {
     SIM_ADD(s.ready, warp);
+}
+
+void sim_before_update(sim_warp *warp) {
+    sim_scheduling_point(warp);
+    if (s.holds && sim_draw() % 4)
+        sim_pause_warp(warp, SIM_HELD);
 }
 
 static bool admit(sim_launch *launch) {
@@ -67,9 +78,11 @@ void sim_start(const sim_shape *shape, const void *parameters, bool *done) {
     sim_launch *launch = sim_new_launch(shape, parameters, done);
     dc_draw draw = dc_random(sim.seed, 0, launch->number);
     dc_picker_start(&sim_picker, draw.word[0]);
-    s.drawn = 0;
+    s.drawn = s.held_turns = 0;
     s.by_priority = draw.word[1] % 4 == 0;
     s.wakes_one_in = UINT64_C(2) << draw.word[1] / 4 % 5;
+    s.holds = draw.word[2] / 2 % 2;
+    s.holds_for_more = draw.word[2] / 4 % 3 == 0;
     launch->first_lane = draw.word[2] % 2 ? SIM_LANES - 1 : 0;
     launch->window = FEWEST_RESIDENT << draw.word[3] % 4;
     while (launch->window > FEWEST_RESIDENT && launch->window * launch->warps > CACHED_WARPS)
@@ -105,7 +118,7 @@ static void end_all(void) {
         sim_retire_block(block);
     while (s.launches.count)
         end_launch(s.launches.at[0]);
-    s.ready.count = 0;
+    s.ready.count = s.held.count = 0;
     s.first_dozing = NULL;
     s.dozing = 0;
 }
@@ -144,6 +157,8 @@ static bool put_back(sim_warp *warp, sim_pause pause) {
     s.waited += pause == SIM_LOOPING ? 64 : 0;
     if (pause == SIM_IDLE)
         doze(warp);
+    else if (pause == SIM_HELD)
+        SIM_ADD(s.held, warp);
     else if (pause < SIM_IDLE)
         sim_wake(warp);
     if (pause != SIM_ENDED || warp->block->live_warps)
@@ -165,6 +180,12 @@ static bool can_get_on(void) {
     }
     if (s.waited > LONG_WAIT + round)
         widen();
+    if (!s.ready.count && s.holds_for_more && s.held.count && s.held.count < MOST_HELD)
+        widen();
+    /* Held warps go on together, when no other can or after a long time. */
+    if (!s.ready.count || ++s.held_turns % LONGEST_HOLD == 0)
+        for (; s.held.count; s.held.count--)
+            sim_wake(s.held.at[s.held.count - 1]);
     if (s.ready.count)
         return true;
     s.waited++;
@@ -173,7 +194,8 @@ static bool can_get_on(void) {
     bool cycles = s.in_vain >= s.news_at + 8 * round && s.in_vain >= 4096;
     bool polled_enough = s.in_vain >= POLLS_OF_ALL && s.in_vain >= POLLS_OF_EACH * s.dozing;
     bool slept_enough = (sim.slept - s.slept) / s.dozing / 1000000000 >= SECONDS_ASLEEP;
-    return !(cycles || polled_enough || slept_enough) || widen();
+    return !(cycles || polled_enough || slept_enough) || widen() ||
+           (!cycles && sim.allowed & SIM_ALLOW_LIVELOCK);
 }
 
 /* Hashing a warp is slow, so it is done only while nothing changes, and then in short bursts. */

@@ -141,6 +141,6 @@ void sim_step_special(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         for (int lane = 0; lane < SIM_LANES; lane++)
             out->lane[lane] = index[lane];
     else
-        SIM_EACH_LANE(lane, mask)
-    out->lane[lane] = meaning == TID ? index[lane] : of_lane(meaning, lane);
+        SIM_EACH_LANE (lane, mask)
+            out->lane[lane] = meaning == TID ? index[lane] : of_lane(meaning, lane);
 }

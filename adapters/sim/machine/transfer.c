@@ -33,7 +33,7 @@ SIM_INLINE bool load_lanes(const sim_span *span, uint32_t skip, uint64_t *restri
             odd |= sim_peek(shadow + span->offset[lane], bytes) ^ sim_all_written(bytes);
         }
     } else {
-        SIM_EACH_LANE(lane, span->lanes) {
+        SIM_EACH_LANE (lane, span->lanes) {
             out[lane] = sim_peek(data + span->offset[lane], bytes);
             odd |= sim_peek(shadow + span->offset[lane], bytes) ^ sim_all_written(bytes);
         }
@@ -50,13 +50,13 @@ static void load_element(sim_warp *warp, const sim_insn *insn, const sim_span *s
                    : bytes == 2 ? load_lanes(span, skip, out->lane, 2)
                                 : load_lanes(span, skip, out->lane, 1);
     out->tainted &= ~span->lanes;
-    SIM_EACH_LANE(lane, written ? 0 : span->lanes) {
-        bool tainted;
-        uint64_t value = sim_read_cell(warp, insn, sim_cell_of(span, lane, skip), bytes, &tainted);
-        sim_set(out, lane, value, tainted);
+    SIM_EACH_LANE (lane, written ? 0 : span->lanes) {
+        sim_value value = sim_read_cell(warp, insn, sim_cell_of(span, lane, skip), bytes);
+        sim_set(out, lane, value.bits,
+                insn->type->kind == 's' ? sim_extend(insn->type, value.taint) : value.taint);
     }
-    SIM_EACH_LANE(lane, insn->type->kind == 's' && bytes < 8 ? span->lanes : 0)
-    out->lane[lane] = sim_extend(insn->type, out->lane[lane]);
+    SIM_EACH_LANE (lane, insn->type->kind == 's' && bytes < 8 ? span->lanes : 0)
+        out->lane[lane] = sim_extend(insn->type, out->lane[lane]);
 }
 
 /* A kernel's argument, which is the same for every lane. */
@@ -87,13 +87,13 @@ void sim_step_load(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         seen_by_others |= span.space != SIM_LOCAL;
         for (uint32_t element = 0; element < insn->outs; element++) {
             load_element(warp, insn, &span, bytes, element);
-            SIM_EACH_LANE(lane, polls ? span.lanes : 0)
-            digest = sim_digest(digest + span.offset[lane],
-                                sim_out(warp, insn->out[element])->lane[lane]);
+            SIM_EACH_LANE (lane, polls ? span.lanes : 0)
+                digest = sim_digest(digest + span.offset[lane],
+                                    sim_out(warp, insn->out[element])->lane[lane]);
         }
     }
     if (seen_by_others)
-        sim_scheduling_point(warp);
+        (insn->flags & SIM_THEN_STORED ? sim_before_update : sim_scheduling_point)(warp);
     if (seen_by_others && polls)
         sim_polled(warp, insn, mask, digest);
 }
@@ -136,8 +136,8 @@ static void store_element(sim_warp *warp, const sim_insn *insn, const sim_span *
     uint32_t skip = element * bytes;
     uint32_t lanes = span->lanes & ~in->tainted;
     uint32_t first = warp->block->launch->first_lane;
-    SIM_EACH_LANE(lane, span->lanes & in->tainted)
-    sim_write_cell(warp, insn, sim_cell_of(span, lane, skip), bytes, in->lane[lane], true);
+    SIM_EACH_LANE (lane, span->lanes & in->tainted)
+        sim_write_cell(warp, insn, sim_cell_of(span, lane, skip), bytes, sim_get(in, lane));
     bool changed = bytes == 4   ? store_lanes(span, lanes, first, skip, in->lane, 4)
                    : bytes == 8 ? store_lanes(span, lanes, first, skip, in->lane, 8)
                    : bytes == 2 ? store_lanes(span, lanes, first, skip, in->lane, 2)

@@ -36,11 +36,13 @@ typedef struct sim_barrier {
     uint32_t votes, ayes;
     const sim_insn *insn; /* where the first thread arrived */
     int thread;
+    uint32_t rounds;
     int kernel_pc; /* the same, or the call that led there */
 } sim_barrier;
 
 typedef struct sim_exit {
     int pc, thread;
+    uint32_t rounds;
 } sim_exit;
 
 typedef struct sim_block {
@@ -81,6 +83,7 @@ typedef enum sim_pause {
     SIM_GOING,
     SIM_PREEMPTED,
     SIM_LOOPING,
+    SIM_HELD,
     SIM_IDLE,
     SIM_BLOCKED,
     SIM_ENDED
@@ -124,6 +127,7 @@ struct sim_warp {
     uint32_t stack_bytes;
     SIM_LIST(struct sim_copy) copies; /* asynchronous, and under way */
     uint32_t groups[2][SIM_LANES];    /* committed so far: plain, and bulk */
+    uint32_t rounds[SIM_LANES]; /* of loops with a barrier in them, since a lane last met one */
     sim_path paths[SIM_LANES];
     sim_origin origins[SIM_LANES];
 };
@@ -140,13 +144,24 @@ static inline sim_row *sim_out(const sim_warp *warp, int operand) {
     return &warp->frame->rows[operand];
 }
 
-static inline void sim_taint(sim_row *row, uint32_t mask, uint32_t tainted) {
-    row->tainted = (row->tainted & ~mask) | (tainted & mask);
+/* One lane's operand, and which of its bits depend on memory that was never written. */
+typedef struct sim_value {
+    uint64_t bits, taint;
+} sim_value;
+
+static inline sim_value sim_get(const sim_row *row, uint32_t lane) {
+    return (sim_value){row->lane[lane], row->tainted >> lane & 1 ? row->taint[lane] : 0};
 }
 
-static inline void sim_set(sim_row *row, uint32_t lane, uint64_t value, bool tainted) {
-    row->lane[lane] = value;
-    sim_taint(row, 1U << lane, tainted ? UINT32_MAX : 0);
+static inline void sim_set_taint(sim_row *row, uint32_t lane, uint64_t taint) {
+    row->tainted = (row->tainted & ~(1U << lane)) | (uint32_t)(taint != 0) << lane;
+    if (taint)
+        row->taint[lane] = taint;
+}
+
+static inline void sim_set(sim_row *row, uint32_t lane, uint64_t bits, uint64_t taint) {
+    row->lane[lane] = bits;
+    sim_set_taint(row, lane, taint);
 }
 
 static inline void sim_note_origin(sim_warp *warp, uint32_t lane, sim_origin origin) {
@@ -156,6 +171,11 @@ static inline void sim_note_origin(sim_warp *warp, uint32_t lane, sim_origin ori
 
 /* Gives the lanes of `mask` one untainted value. */
 void sim_fill(const sim_warp *warp, sim_row *row, uint32_t mask, uint64_t value);
+
+/* taint.c */
+
+uint64_t sim_taint_of_result(const sim_insn *insn, const sim_value x[4]);
+uint64_t sim_taint_of_logic(bool is_and, sim_value a, sim_value b);
 
 /* paths.c */
 
@@ -219,6 +239,9 @@ static inline void sim_scheduling_point(sim_warp *warp) {
     if (dc_picker_preempts(&sim_picker))
         sim_pause_warp(warp, SIM_PREEMPTED);
 }
+
+/* The same between a load and a store to one address, where a long wait shows a lost update. */
+void sim_before_update(sim_warp *warp);
 
 /* For a warp that a barrier lets go. */
 void sim_wake(sim_warp *warp);

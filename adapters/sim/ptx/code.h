@@ -9,7 +9,8 @@ enum { SIM_LANES = 32, SIM_MOST_OUTS = 8, SIM_MOST_INS = 9 };
 /* One register of a warp. A predicate is its lowest bit. */
 typedef struct sim_row {
     _Alignas(32) uint64_t lane[SIM_LANES];
-    uint32_t tainted; /* the lanes whose value came from memory that was never written */
+    uint32_t tainted; /* the lanes with bits that came from memory that was never written */
+    uint64_t taint[SIM_LANES]; /* those bits, in those lanes */
 } sim_row;
 
 typedef struct sim_insn sim_insn;
@@ -49,19 +50,13 @@ enum {
     SIM_FUSIBLE = 1 << 22,   /* adds a product that the assembler may leave unrounded */
     SIM_HELPER = 1 << 23,    /* a part of another instruction, and not counted */
     SIM_IGNORE_SOURCE = 1 << 24,
-    SIM_DECIDES = 1 << 25 /* a branch may depend on its result */
+    SIM_DECIDES = 1 << 25,       /* a branch may depend on its result */
+    SIM_THEN_STORED = 1 << 26,   /* a load whose address is written soon after */
+    SIM_THEN_SWAPPED = 1 << 27,  /* the same, by compare-and-swap */
+    SIM_AROUND_BARRIER = 1 << 28 /* a branch back over a barrier */
 };
 
 typedef enum sim_rounding { SIM_UNSTATED, SIM_RN, SIM_RZ, SIM_RM, SIM_RP, SIM_RNA } sim_rounding;
-
-/* When a result is tainted. */
-typedef enum sim_taint_rule {
-    SIM_ANY_INPUT,
-    SIM_ALL_INPUTS, /* it packs pieces, which are unpacked later */
-    SIM_SELECTED_INPUT,
-    SIM_UNLESS_ZERO, /* and: an untainted 0 decides it */
-    SIM_UNLESS_TRUE  /* or, of predicates */
-} sim_taint_rule;
 
 typedef enum sim_flow { SIM_GOES_ON, SIM_BRANCHES, SIM_LEAVES, SIM_TRAPS } sim_flow;
 
@@ -113,7 +108,7 @@ struct sim_insn {
     int variant;   /* from 1, in the opcode's list */
     int logic;     /* from 1: and, or, xor */
     sim_rounding rounding;
-    sim_taint_rule taint_rule;
+
     sim_flow flow;
     sim_scalar scalar;
     sim_extra *extra;

@@ -227,6 +227,32 @@ static void mark_deciding(sim_function *function) {
     free(decides);
 }
 
+static void mark_updates(sim_function *function) {
+    enum { SOON = 64 };
+    sim_insn *end = function->code.at + function->code.count;
+    for (sim_insn *load = function->code.at; load < end; load++)
+        for (const sim_insn *later = load + 1;
+             load->step == sim_step_load && later < end && later - load < SOON; later++) {
+            bool same =
+                later->in[0] == load->in[0] && later->address.offset == load->address.offset;
+            load->flags |= same && later->step == sim_step_store ? SIM_THEN_STORED : 0U;
+
+            load->flags |=
+                same && later->step == sim_step_atomic && later->variant == SIM_ATOMIC_CAS
+                    ? SIM_THEN_SWAPPED
+                    : 0U;
+        }
+}
+
+static void mark_loops_with_barriers(sim_function *function) {
+    sim_insn *code = function->code.at;
+    for (int pc = 0, barrier = -1; function->is_kernel && pc < function->code.count; pc++) {
+        barrier = code[pc].step == sim_step_barrier && code[pc].in[1] == SIM_ZERO ? pc : barrier;
+        if (code[pc].step == sim_step_branch && code[pc].target <= barrier)
+            code[pc].flags |= SIM_AROUND_BARRIER;
+    }
+}
+
 void sim_analyse(sim_function *function) {
     int count = function->code.count;
     graph g = {.code = function->code.at, .block_of = sim_new(sizeof(int) * (size_t)count)};
@@ -235,6 +261,8 @@ void sim_analyse(sim_function *function) {
             leave_directly(g.code, &g.code[pc]);
     mark_fusible(function);
     mark_deciding(function);
+    mark_updates(function);
+    mark_loops_with_barriers(function);
     find_blocks(&g, count);
     rank_all(&g);
     pack_registers(&g, function);

@@ -19,30 +19,12 @@ static void emit_with_second(sim_decoder *d, const sim_insn *insn, uint32_t flag
     sim_emit_helper(d, "mov.b32", second, helper.out[0], SIM_ZERO);
 }
 
-static sim_taint_rule taint_rule_of(const sim_insn *insn) {
-    if (insn->scalar != sim_bitwise)
-        return SIM_ANY_INPUT;
-    switch (insn->operation) {
-    case SIM_SELP:
-        return SIM_SELECTED_INPUT;
-    case SIM_AND:
-        return SIM_UNLESS_ZERO;
-    case SIM_OR:
-        return insn->type->kind == 'p' ? SIM_UNLESS_TRUE : SIM_ANY_INPUT;
-    case SIM_PRMT:
-    case SIM_BFI:
-        return SIM_ALL_INPUTS;
-    default:
-        return SIM_ANY_INPUT;
-    }
-}
-
 void sim_form_compute(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) {
     insn->out[insn->outs++] = sim_read_out(d);
     read_remaining_ins(d, insn, opcode->inputs,
                        (insn->scalar == sim_convert ? insn->from : insn->type)->bits);
     insn->vector = sim_vector_for(insn->spelling);
-    insn->taint_rule = taint_rule_of(insn);
+
     if (insn->scalar == sim_integer && insn->operation >= SIM_ADDC) {
         insn->ins = 4;
         insn->in[3] = d->carry;
@@ -76,7 +58,7 @@ void sim_form_move(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) {
     if (outs == 1 && ins > 1) {
         insn->operation = SIM_PACK;
         insn->elements = ins;
-        insn->taint_rule = SIM_ALL_INPUTS;
+
         insn->vector =
             bits == 64 && ins == 2 ? sim_vector_for((sim_token){SIM_WORD, 4, "pack"}) : NULL;
         sim_emit(d, insn);

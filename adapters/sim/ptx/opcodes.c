@@ -51,6 +51,7 @@ static const sim_opcode opcodes[] = {
     {"sad", COMPUTE(3, sim_integer, SIM_SAD), "us"},
     {"dp4a", VIDEO(SIM_DP4A)},
     {"dp2a", VIDEO(SIM_DP2A), "lo,hi"},
+    {"vabsdiff2", VIDEO(SIM_VABSDIFF2), "add"},
     {"vabsdiff4", VIDEO(SIM_VABSDIFF4), "add"},
 
     {"and", COMPUTE(2, sim_bitwise, SIM_AND), "pb"},
@@ -163,6 +164,7 @@ static const sim_opcode opcodes[] = {
     {"fence", sim_form_ignore,
      .modifiers = ACCESS ",sc,proxy,alias,async,async::generic,mbarrier_init"},
     {"prefetch", sim_form_ignore, .modifiers = ACCESS ",L1,L2"},
+    {"discard", sim_form_ignore, .modifiers = "global,L2"},
     {"prefetchu", sim_form_ignore, .modifiers = "L1"},
     {"applypriority", sim_form_ignore, .modifiers = ACCESS},
     {"createpolicy", sim_form_ignore,
@@ -189,7 +191,7 @@ static void apply_modifier(sim_insn *insn, const char *word, size_t length) {
     int place;
     if ((place = place_in(flags, word, length)))
         insn->flags |= 1U << (place - 1);
-    else if (place_in("relaxed,acquire,cv,cg", word, length))
+    else if (place_in("relaxed,acquire,cv", word, length))
         insn->flags |= SIM_POLLS;
     else if (place_in("full", word, length))
         insn->flags |= SIM_APPROX;

@@ -41,9 +41,26 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes) {
     return cudaHostAlloc(pointer, bytes, 0);
 }
 
+static void allocate_in_order(const sim_work *work) {
+    sim_allocation *allocation = sim_allocation_at((uintptr_t)work->subject);
+    if (allocation)
+        sim_revive(allocation);
+}
+
+/* The address is known at once, and the memory is there when the stream gets that far. */
+static cudaError_t submit_allocation(void **pointer, size_t bytes, cudaStream_t stream) {
+    cudaError_t result = sim_stream_of(stream) ? allocate(pointer, SIM_DEVICE, bytes, 0)
+                                               : cudaErrorInvalidResourceHandle;
+    if (result || !bytes)
+        return result;
+    sim_allocation *allocation = sim_allocation_at((uintptr_t)*pointer);
+    allocation->ordered = true;
+    sim_release(allocation);
+    return sim_submit(stream, (sim_work){.run = allocate_in_order, .subject = *pointer});
+}
+
 cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
-    return SIM_CALL(sim_stream_of(stream) ? allocate(pointer, SIM_DEVICE, bytes, 0)
-                                          : cudaErrorInvalidResourceHandle);
+    return SIM_CALL(submit_allocation(pointer, bytes, stream));
 }
 
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t bytes, cudaMemPool_t pool,
@@ -105,19 +122,17 @@ cudaError_t cudaHostUnregister(void *pointer) {
 }
 
 static void release_in_order(const sim_work *work) {
-    sim_release(to_free(work->call, work->subject, 1 << SIM_DEVICE));
+    sim_allocation *allocation = to_free("cudaFreeAsync", work->subject, 1 << SIM_DEVICE);
+    if (allocation)
+        sim_release(allocation);
 }
 
-/* A graph keeps its memory for its next launch. */
-static cudaError_t submit_free(void *pointer, cudaStream_t handle) {
-    const sim_stream *stream = sim_stream_of(handle);
-    if (!pointer || (stream && stream->capture))
-        return cudaSuccess;
-    return to_free("cudaFreeAsync", pointer, 1 << SIM_DEVICE)
-               ? sim_submit(handle, (sim_work){.run = release_in_order,
-                                               .call = "cudaFreeAsync",
-                                               .subject = pointer})
-               : cudaErrorInvalidValue;
+static cudaError_t submit_free(void *pointer, cudaStream_t stream) {
+    const sim_allocation *allocation = sim_allocation_at((uintptr_t)pointer);
+    if (!allocation || allocation->kind != SIM_DEVICE ||
+        allocation->region.base != (uintptr_t)pointer)
+        return pointer ? cudaErrorInvalidValue : cudaSuccess;
+    return sim_submit(stream, (sim_work){.run = release_in_order, .subject = pointer});
 }
 
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
@@ -137,7 +152,8 @@ cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags) {
 
 static const sim_allocation *live_at(const void *pointer, sim_memory least, sim_memory most) {
     const sim_allocation *allocation = sim_allocation_at((uintptr_t)pointer);
-    return allocation && !allocation->freed && allocation->kind >= least && allocation->kind <= most
+    return allocation && (!allocation->freed || allocation->ordered) && allocation->kind >= least &&
+                   allocation->kind <= most
                ? allocation
                : NULL;
 }
@@ -235,6 +251,10 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes) {
     (void)bytes;
     return SIM_CALL(pool == &the_pool ? cudaSuccess : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
+    return device ? cudaSetDevice(device) : cudaMemPoolTrimTo(pool, 0);
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {

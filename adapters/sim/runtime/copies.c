@@ -1,6 +1,8 @@
 /* Copies and fills, all as boxes of three dimensions. */
 #include "adapters/sim/runtime/work.h"
 
+#include <sys/mman.h>
+
 typedef struct cudaMemcpy3DParms copy_3d;
 typedef struct cudaPitchedPtr pitched;
 typedef struct cudaExtent extent_3d;
@@ -18,31 +20,15 @@ static sim_region reach(const sim_work *work, sim_box box, bool writes,
     uint64_t bytes = span > INT64_MAX ? INT64_MAX : (uint64_t)span;
     const sim_allocation *a = sim_allocation_at(box.address);
     uint64_t offset = a ? box.address - a->region.base : 0;
-    bool fits = a && !a->freed && bytes <= a->region.bytes - offset;
+    bool fits =
+        a && (!a->freed || (a->ordered && !work->started)) && bytes <= a->region.bytes - offset;
     if (!fits && (a ? a->kind != SIM_REGISTERED : sim_is_device_address(box.address)))
         sim_report_host_access(work->call, box.address, bytes, writes);
     *allocation = fits ? a : NULL;
-    if (!fits)
+    if (!fits || a->freed)
         return (sim_region){box.address, bytes, sim_pointer(box.address), NULL};
     return (sim_region){box.address, bytes, a->region.data + offset,
                         a->region.shadow ? a->region.shadow + offset : NULL};
-}
-
-/* A program may copy more than it has written, and ignore the rest. But what a kernel made out of
- * never-written memory is a finding. */
-static void inspect(uint8_t *copied, const uint8_t *shadow, uint64_t bytes, uint64_t address,
-                    const char *call) {
-    char route[80];
-    if (*shadow == SIM_WRITTEN && memcmp(shadow, shadow + 1, bytes - 1) == 0)
-        return;
-    dc_print(route, sizeof route, "%s gives the host", call);
-    for (uint64_t i = 0; i < bytes; i++)
-        if (shadow[i] == SIM_UNWRITTEN) {
-            copied[i] = (uint8_t)SIM_POISON;
-            sim_unwritten_bytes_copied++;
-        } else if (shadow[i] != SIM_WRITTEN) {
-            sim_report_output(shadow[i], address + i, route);
-        }
 }
 
 static void run_copy(const sim_work *work) {
@@ -59,8 +45,20 @@ static void run_copy(const sim_work *work) {
         else if (to.shadow)
             memset(to.shadow + t, SIM_WRITTEN, work->width);
         else if (from.shadow)
-            inspect(to.data + t, from.shadow + f, work->width, from.base + f, work->call);
+            sim_inspect_output(to.data + t, from.shadow + f, work->width, from.base + f,
+                               work->call);
     }
+}
+
+/* Large device memory is mapped, and pages that are given back read as zeros. */
+static void set_bytes(uint8_t *data, uint8_t value, uint64_t bytes, bool is_ours) {
+    enum { GRAIN = 1 << 20 };
+    uint64_t head = -(uintptr_t)data % GRAIN;
+    uint64_t middle = bytes > head ? (bytes - head) / GRAIN * GRAIN : 0;
+    if (value || !is_ours || !middle || madvise(data + head, middle, MADV_DONTNEED) != 0)
+        head = middle = 0;
+    memset(data, value, head);
+    memset(data + head + middle, value, bytes - head - middle);
 }
 
 static void run_fill(const sim_work *work) {
@@ -68,7 +66,7 @@ static void run_fill(const sim_work *work) {
     sim_region to = reach(work, work->to, true, &allocation);
     for (uint64_t row = 0; row < work->height * work->depth; row++) {
         uint64_t t = row / work->height * work->to.slice + row % work->height * work->to.pitch;
-        memset(to.data + t, (uint8_t)work->pattern, work->width);
+        set_bytes(to.data + t, (uint8_t)work->pattern, work->width, to.shadow);
         for (uint64_t i = 0;
              work->pattern != (uint8_t)work->pattern * 0x01010101U && i < work->width; i++)
             to.data[t + i] = (uint8_t)(work->pattern >> i % 4 * 8);

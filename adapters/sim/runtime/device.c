@@ -158,6 +158,17 @@ cudaError_t cudaGetDeviceFlags(unsigned *flags) {
     return SIM_CALL(SIM_GIVE(flags, device_flags | cudaDeviceMapHost));
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device) {
+    return ON_DEVICE(device, text && length > 0
+                                 ? (dc_print(text, (size_t)length, "0000:00:00.0"), cudaSuccess)
+                                 : cudaErrorInvalidValue);
+}
+
+/* No device since sm_50 heeds it. */
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config) {
+    return SIM_CALL(config <= cudaSharedMemBankSizeEightByte ? cudaSuccess : cudaErrorInvalidValue);
+}
+
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
     return ON_DEVICE(device || peer, SIM_GIVE(can, 0));
 }

@@ -231,6 +231,10 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph
     return cudaGraphInstantiate(executable, graph, flags);
 }
 
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
+    return SIM_CALL(executable && sim_stream_of(stream) ? cudaSuccess : cudaErrorInvalidValue);
+}
+
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     return SIM_CALL(executable ? walk(&executable->graph, &stream) : cudaErrorInvalidValue);
 }

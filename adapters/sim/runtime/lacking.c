@@ -7,4 +7,5 @@
     __attribute__((weak)) void name(void) {                                                        \
         sim_lacks("the simulator lacks the runtime call %s", #name);                               \
     }
+#define SIM_PER_THREAD(name, plain)
 #include "functions.inc"

@@ -2,7 +2,7 @@
 #include "adapters/sim/runtime/nvcc.h"
 #include "adapters/sim/runtime/work.h"
 
-enum { MOST_NESTED = 16, REFUSALS_SHOWN = 3 };
+enum { MOST_NESTED = 16 };
 
 /* The arguments of one launch may make another. */
 static _Thread_local cudaLaunchConfig_t configurations[MOST_NESTED];
@@ -11,12 +11,12 @@ static _Thread_local int nested;
 /* Programs seldom ask whether a launch was refused, so the simulator also says it. */
 static cudaError_t refuse(const sim_function *kernel, cudaError_t error, const char *why,
                           unsigned long long asked, unsigned long long most) {
-    static int refusals;
-    if (refusals++ < REFUSALS_SHOWN) {
+    static const char *last;
+    if (why != last || !sim.launches)
         sim_say("note: a launch of %s is refused with %s: %s: %llu, where the limit is %llu",
                 sim_plain_name(kernel->name).text, cudaGetErrorName(error), why, asked, most);
-        sim_mark(SIM_MARK_REFUSED);
-    }
+
+    last = why;
     return error;
 }
 
@@ -142,5 +142,8 @@ cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *stub) {
 
 cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments,
                                size_t shared, cudaStream_t stream) {
-    return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+    cudaError_t result = cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+    if (result && !sim.fault)
+        sim_refusal_unseen = true;
+    return result;
 }

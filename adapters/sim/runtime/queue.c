@@ -2,7 +2,9 @@
 
 #include <detcheck/base/random.h>
 
-enum { MOST_PENDING = 1024, PATIENCE = 3000, POLL_PATIENCE = 20000 };
+#include <time.h>
+
+enum { MOST_PENDING = 1024, LONG_STEP = 1 << 16, PATIENCE = 3000, POLL_PATIENCE_SECONDS = 30 };
 
 static SIM_LIST(sim_stream *) busy;
 static int pending;
@@ -50,7 +52,11 @@ static void start(sim_work *work) {
         sim_start(&work->shape, work->payload, &work->done);
         return;
     }
-    if (work->run && !sim.fault && !(work->calls_host && exiting))
+    if (work->calls_host && !sim.fault && !exiting) {
+        sim_start_host_call(work);
+        return;
+    }
+    if (work->run && !sim.fault)
         work->run(work);
     sim.changes++;
     work->done = true;
@@ -77,10 +83,26 @@ static bool step(void) {
     return going || startable;
 }
 
+static bool only_host_runs(void) {
+    bool host = false;
+    for (int i = 0; i < busy.count; i++) {
+        const sim_work *work = busy.at[i]->first;
+        if (work->started && !work->calls_host)
+            return false;
+        host |= work->started;
+    }
+    return host;
+}
+
 /* Another thread may yet launch or write what the kernels wait for. */
 static void step_or_report(int *standstills) {
+    int before = pending;
+    uint64_t instructions = sim.instructions;
     if (step()) {
         *standstills = 0;
+        bool took_long = only_host_runs() || sim.instructions - instructions > LONG_STEP;
+        if (pending == before && took_long && sim_has_other_threads())
+            sim_breathe();
         return;
     }
     if (++*standstills > PATIENCE || !sim_has_other_threads())
@@ -110,12 +132,14 @@ cudaError_t sim_wait_for_stream(cudaStream_t handle) {
 }
 
 cudaError_t sim_poll(sim_point point) {
-    static int standstills;
-    for (int i = 0; i < 16 && !is_past(point); i++) {
-        standstills = step() ? 0 : standstills + 1;
-        if (standstills > POLL_PATIENCE)
-            sim_report_standstill();
-    }
+    static time_t stuck_since;
+    bool going = true;
+    for (int i = 0; i < 16 && going && !is_past(point); i++)
+        going = step();
+    stuck_since = going ? 0 : stuck_since ? stuck_since : time(NULL);
+    if (stuck_since && time(NULL) - stuck_since > POLL_PATIENCE_SECONDS &&
+        !(sim.allowed & SIM_ALLOW_LIVELOCK))
+        sim_report_standstill();
     return is_past(point) ? cudaSuccess : cudaErrorNotReady;
 }
 

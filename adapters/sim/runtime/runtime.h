@@ -14,6 +14,9 @@
 void sim_enter(void);
 cudaError_t sim_leave(cudaError_t result);
 
+void sim_lock(void);
+void sim_unlock(void);
+
 /* Lets other threads in for a moment. */
 void sim_breathe(void);
 
@@ -30,6 +33,17 @@ static inline void *sim_pointer(uint64_t address) {
 /* For the summary. */
 extern uint64_t sim_unwritten_bytes_copied;
 extern bool sim_events_were_timed;
+extern bool sim_refusal_unseen; /* a <<<>>> launch failed, and the program has not asked */
+
+/* Positive within a call that was compiled for per-thread default streams. */
+extern _Thread_local int sim_calls_per_thread;
+
+/* outputs.c */
+
+/* A program may copy more than it has written, and ignore the rest. But what a kernel made out of
+ * never-written memory is a finding. `bytes` is not 0. */
+void sim_inspect_output(uint8_t *copied, const uint8_t *shadow, uint64_t bytes, uint64_t address,
+                        const char *call);
 
 /* registry.c */
 

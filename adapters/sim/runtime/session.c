@@ -13,6 +13,7 @@ static pid_t owner;
 
 uint64_t sim_unwritten_bytes_copied;
 bool sim_events_were_timed;
+bool sim_refusal_unseen;
 
 __attribute__((constructor)) static void follow_parent(void) {
     const char *parent = getenv(SIM_ENV_PARENT);
@@ -23,11 +24,12 @@ __attribute__((constructor)) static void follow_parent(void) {
 static void read_settings(void) {
     const char *seed = getenv(SIM_ENV_SEED);
     const char *deadline = getenv(SIM_ENV_DEADLINE);
+    const char *allowed = getenv(SIM_ENV_ALLOWED);
     dc_error error;
     if (sim_model_find(getenv(SIM_ENV_GPU), &sim.model, &error) != DC_OK ||
         dc_parse_seed(seed ? seed : "0x2a", &sim.seed, &error) != DC_OK)
         sim_lacks("%s", error.message);
-    sim.allows_unwritten = getenv(SIM_ENV_ALLOW_UNWRITTEN);
+    sim.allowed = allowed ? (unsigned)strtoul(allowed, NULL, 10) : 0;
     sim.deadline = deadline ? (double)strtoll(deadline, NULL, 10) / 1000 : 0;
     sim.heap_limit = 8 << 20;
     owner = getpid();
@@ -49,10 +51,18 @@ cudaError_t sim_leave(cudaError_t result) {
     return result;
 }
 
-void sim_breathe(void) {
-    pthread_mutex_unlock(&lock);
-    usleep(1000);
+void sim_lock(void) {
     pthread_mutex_lock(&lock);
+}
+
+void sim_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+void sim_breathe(void) {
+    sim_unlock();
+    usleep(1000);
+    sim_lock();
 }
 
 uint64_t sim_calls_made(void) {
@@ -67,6 +77,10 @@ __attribute__((destructor)) static void sum_up(void) {
     sim_say("simulated %s, seed 0x%llx: %llu launch%s, %llu thread-instructions", sim.model->name,
             (unsigned long long)sim.seed, (unsigned long long)sim.launches,
             sim.launches == 1 ? "" : "es", (unsigned long long)sim.instructions);
+    if (sim_refusal_unseen) {
+        sim_say("a launch was refused, and the program never asked for its error");
+        sim_mark(SIM_MARK_REFUSED);
+    }
     if (sim.flags_met & SIM_APPROX)
         sim_say("note: approximate instructions ran, whose last bits differ on hardware");
     if (sim.flags_met & SIM_FUSIBLE)
@@ -81,6 +95,7 @@ __attribute__((destructor)) static void sum_up(void) {
 }
 
 cudaError_t cudaPeekAtLastError(void) {
+    sim_refusal_unseen &= !last_error;
     return last_error;
 }
 

@@ -31,9 +31,9 @@ static sim_stream *new_stream(unsigned flags, int priority) {
 
 sim_stream *sim_stream_of(cudaStream_t handle) {
     static _Thread_local sim_stream *own;
-    if (!handle || handle == cudaStreamLegacy)
+    if (handle == cudaStreamLegacy || (!handle && !sim_calls_per_thread))
         return &legacy;
-    if (handle == cudaStreamPerThread)
+    if (!handle || handle == cudaStreamPerThread)
         return own ? own : (own = new_stream(0, 0));
     return handle->mark == LIVE_STREAM ? handle : NULL;
 }
@@ -90,36 +90,22 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
     return WITH_STREAM(stream, SIM_GIVE(device, 0));
 }
 
+/* All but the priority are hints. */
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue *value) {
+    return WITH_STREAM(stream,
+                       !value ? cudaErrorInvalidValue
+                       : attribute != cudaStreamAttributePriority
+                           ? cudaSuccess
+                           : (sim_stream_of(stream)->priority = value->priority, cudaSuccess));
+}
+
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
     if (least)
         *least = 0;
     if (greatest)
         *greatest = HIGHEST_PRIORITY;
     return SIM_CALL(cudaSuccess);
-}
-
-static void call_host(const sim_work *work) {
-    if (work->function)
-        work->function(work->subject);
-    else
-        work->callback(work->handle, cudaSuccess, work->subject);
-}
-
-sim_work sim_plan_host_call(cudaHostFn_t function, void *data) {
-    return (sim_work){.run = call_host, .calls_host = true, .function = function, .subject = data};
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
-    return SIM_CALL(function ? sim_submit(stream, sim_plan_host_call(function, data))
-                             : cudaErrorInvalidValue);
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
-                                  unsigned flags) {
-    sim_work work = sim_plan_host_call(NULL, data);
-    work.callback = callback;
-    work.handle = stream;
-    return SIM_CALL(callback && !flags ? sim_submit(stream, work) : cudaErrorInvalidValue);
 }
 
 #define WITH_EVENT(e, ...)                                                                         \

@@ -104,6 +104,9 @@ cudaError_t sim_plan_fill(sim_work *work, const char *call, struct cudaPitchedPt
                           struct cudaExtent extent, uint32_t pattern);
 sim_work sim_plan_host_call(cudaHostFn_t function, void *data);
 
+/* hostcalls.c. It lets go of the lock meanwhile, and the work may be done later. */
+void sim_start_host_call(sim_work *work);
+
 /* graphs.c */
 
 void sim_capture(sim_graph *graph, sim_work work);

@@ -94,7 +94,7 @@ template <class T> __device__ void write_rounded(Sum &sum, T *out) {
 
 template <class R> KERNEL void list_groups(R r, Groups groups, TileList list) {
     using T = typename R::Value;
-    FOR_EACH_THREAD(g, groups.count) {
+    FOR_EACH_THREAD (g, groups.count) {
         Group group = groups[g];
         if (group.count + group.has_self > 1)
             list.add(g, group);
@@ -113,7 +113,7 @@ template <class R> KERNEL void add_tiles(Groups groups, TileList list, Sum *tota
     using T = typename R::Value;
     __shared__ Sum sums[32];
     Sum &sum = sums[threadIdx.x / 32];
-    FOR_EACH_WARP(t, *list.count) {
+    FOR_EACH_WARP (t, *list.count) {
         Tile tile = list.tiles[t];
         Group group = groups[tile.group];
         for (int i = lane(); i < DIGITS; i += 32)
@@ -142,10 +142,10 @@ template <class R> KERNEL void add_tiles(Groups groups, TileList list, Sum *tota
 }
 
 template <class T> KERNEL void round_totals(Groups groups, TileList list, Sum *totals) {
-    FOR_EACH_WARP(t, *list.count)
-    if (Tile tile = list.tiles[t]; tile.number == 0 && tile.of > 1)
-        write_rounded(totals[total_of(groups, tile.group)],
-                      static_cast<T *>(groups.out) + tile.group);
+    FOR_EACH_WARP (t, *list.count)
+        if (Tile tile = list.tiles[t]; tile.number == 0 && tile.of > 1)
+            write_rounded(totals[total_of(groups, tile.group)],
+                          static_cast<T *>(groups.out) + tile.group);
 }
 
 } // namespace

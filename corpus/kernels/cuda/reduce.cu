@@ -7,14 +7,14 @@ namespace {
 constexpr int64_t ATOMIC_TILE = 256;
 
 template <class Partial> KERNEL void fill(Partial *totals, int64_t count, Partial start) {
-    FOR_EACH_THREAD(g, count)
-    totals[g] = start;
+    FOR_EACH_THREAD (g, count)
+        totals[g] = start;
 }
 
 /* The tiles' results arrive in an order that timing decides. */
 template <class R> KERNEL void add_tiles(R r, Groups groups, typename R::Partial *totals) {
     int64_t tiles = tiles_in(groups.length, ATOMIC_TILE);
-    FOR_EACH_WARP(t, groups.count * tiles) {
+    FOR_EACH_WARP (t, groups.count * tiles) {
         int64_t g = t / tiles, from = t % tiles * ATOMIC_TILE;
         auto partial =
             fold_lanes(r, fold_share(r, groups, groups[g], from,
@@ -26,12 +26,12 @@ template <class R> KERNEL void add_tiles(R r, Groups groups, typename R::Partial
 
 template <class R>
 KERNEL void finish_totals(R r, Groups groups, const typename R::Partial *totals) {
-    FOR_EACH_THREAD(g, groups.count)
-    static_cast<typename R::Value *>(groups.out)[g] = r.finish(totals[g], groups.length);
+    FOR_EACH_THREAD (g, groups.count)
+        static_cast<typename R::Value *>(groups.out)[g] = r.finish(totals[g], groups.length);
 }
 
 template <class R> KERNEL void warp_for_each(R r, Groups groups) {
-    FOR_EACH_WARP(g, groups.count) {
+    FOR_EACH_WARP (g, groups.count) {
         Group group = groups[g];
         auto partial = group.count
                            ? fold_lanes(r, fold_share(r, groups, group, 0, group.count, lane(), 32))

@@ -8,8 +8,8 @@ namespace {
 enum Way { NATIVE, CAS, AGGREGATED };
 
 template <class T> KERNEL void fill(T *cells, int64_t count, T value) {
-    FOR_EACH_THREAD(i, count)
-    cells[i] = value;
+    FOR_EACH_THREAD (i, count)
+        cells[i] = value;
 }
 
 /* The lanes that have one target halve their number in each round, and the first gets the result.
@@ -27,7 +27,7 @@ template <class R> __device__ auto fold_peers(R r, unsigned peers, typename R::P
 /* Only a mean needs the counts. For the others they say whether a target has any value. */
 template <class R> KERNEL void update(R r, Scatter s, unsigned *counts, Way way) {
     using T = typename R::Value;
-    FOR_EACH_THREAD(i, tiles_in(s.count, 32) * 32) {
+    FOR_EACH_THREAD (i, tiles_in(s.count, 32) * 32) {
         int64_t target = i < s.count ? s.target_of(i) : -1;
         auto partial =
             i < s.count ? typename R::Partial(static_cast<const T *>(s.values)[i]) : r.start;
@@ -52,7 +52,7 @@ template <class R> KERNEL void update(R r, Scatter s, unsigned *counts, Way way)
 template <class R> KERNEL void finish(R r, Scatter s, const unsigned *counts) {
     using T = typename R::Value;
     T *out = static_cast<T *>(s.out);
-    FOR_EACH_THREAD(t, s.targets) {
+    FOR_EACH_THREAD (t, s.targets) {
         bool has_self = s.initial && (s.include_self || !counts[t]);
         typename R::Partial partial = out[t];
         out[t] = r.finish(
@@ -65,7 +65,7 @@ template <class R> KERNEL void finish(R r, Scatter s, const unsigned *counts) {
 /* The lowest position that holds the result, so that ties do not depend on timing. */
 template <class T> KERNEL void lower_args(Scatter s, long long *args) {
     using Partial = typename Reducer<T, false>::Partial;
-    FOR_EACH_THREAD(i, s.count) {
+    FOR_EACH_THREAD (i, s.count) {
         int64_t target = s.target_of(i);
         Partial term = static_cast<const T *>(s.values)[i],
                 result = static_cast<const T *>(s.out)[target];

@@ -8,14 +8,14 @@
 namespace {
 
 KERNEL void list_targets(Scatter s, uint32_t *targets, int64_t *elements) {
-    FOR_EACH_THREAD(i, s.count) {
+    FOR_EACH_THREAD (i, s.count) {
         targets[i] = uint32_t(s.target_of(i));
         elements[i] = i;
     }
 }
 
 KERNEL void find_offsets(const uint32_t *sorted, int64_t count, int64_t *offsets, int64_t targets) {
-    FOR_EACH_THREAD(t, targets + 1) {
+    FOR_EACH_THREAD (t, targets + 1) {
         int64_t low = 0;
         for (int64_t high = count; low < high;)
             if (int64_t middle = (low + high) / 2; sorted[middle] < t)

@@ -6,7 +6,7 @@ namespace {
 constexpr int FEW = 16;
 
 template <class R> KERNEL void fold_short(R r, Groups groups, TileList list) {
-    FOR_EACH_THREAD(g, groups.count) {
+    FOR_EACH_THREAD (g, groups.count) {
         Group group = groups[g];
         if (group.count > FEW)
             list.add(g, group);
@@ -17,7 +17,7 @@ template <class R> KERNEL void fold_short(R r, Groups groups, TileList list) {
 
 template <class R>
 KERNEL void fold_tiles(R r, Groups groups, TileList list, typename R::Partial *partials) {
-    FOR_EACH_WARP(t, *list.count) {
+    FOR_EACH_WARP (t, *list.count) {
         Tile tile = list.tiles[t];
         Group group = groups[tile.group];
         int64_t from = tile.number * TILE;
@@ -33,7 +33,7 @@ KERNEL void fold_tiles(R r, Groups groups, TileList list, typename R::Partial *p
 /* A second launch in place of atomics: that is all that repeatability costs. */
 template <class R>
 KERNEL void join_tiles(R r, Groups groups, TileList list, const typename R::Partial *partials) {
-    FOR_EACH_WARP(t, *list.count) {
+    FOR_EACH_WARP (t, *list.count) {
         Tile tile = list.tiles[t];
         if (tile.number > 0 || tile.of == 1)
             continue;

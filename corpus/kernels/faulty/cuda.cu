@@ -10,8 +10,8 @@ __device__ float sum_of_lanes(float value) {
 }
 
 KERNEL void add_plainly(const float *values, int64_t n, const int64_t *index, float *out) {
-    FOR_EACH_THREAD(i, n)
-    out[index[i]] += values[i]; /* BUG: two threads may read the same old value. */
+    FOR_EACH_THREAD (i, n)
+        out[index[i]] += values[i]; /* BUG: two threads may read the same old value. */
 }
 
 __global__ void sum_segments(const float *values, const int64_t *offsets, int64_t segments,
@@ -43,7 +43,7 @@ __global__ void sum_in_fours(const float *values, int64_t n, float *out) {
 }
 
 KERNEL void raise_halves(const __half *values, int64_t n, const int64_t *index, __half *out) {
-    FOR_EACH_THREAD(i, n) {
+    FOR_EACH_THREAD (i, n) {
         int shift = reinterpret_cast<uintptr_t>(&out[index[i]]) % 4 * 8;
         unsigned *word = reinterpret_cast<unsigned *>(&out[index[i]] - shift / 16);
         unsigned seen = *word, expected;

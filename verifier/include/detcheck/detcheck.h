@@ -75,7 +75,7 @@ DC_API dc_status dc_list(const dc_request *request, const char *what, dc_format 
                          FILE *stream, dc_error *error);
 
 /* Runs `command`, a list that ends in NULL, on the simulated GPU, with the request's "seed", "gpu",
- * "timeout" and "allow-never-written". The program shares the caller's standard streams, and the
+ * "timeout" and "allow-finding". The program shares the caller's standard streams, and the
  * simulator reports on its standard error. Notes on how it ended go to `stream`, which may be NULL.
  * `*exit_status` is 1 after a finding, 3 if the simulator could not go on, and else the program's.
  */

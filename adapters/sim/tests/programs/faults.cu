@@ -2,9 +2,11 @@
  * with @ marks the line that the finding must name. */
 #include "adapters/sim/tests/programs/harness.cuh"
 
+#include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda_pipeline.h>
 
+#include <atomic>
 #include <cassert>
 #include <thread>
 
@@ -80,6 +82,26 @@ static void freed_in_stream() {
     increment<<<1, 1>>>(values);
 }
 
+static void freed_in_graph() {
+    int *values;
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    OK(cudaStreamCreate(&stream));
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cudaMallocAsync(&values, 4, stream));
+    OK(cudaFreeAsync(values, stream));
+    increment<<<1, 1, 0, stream>>>(values);
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiate(&executable, graph));
+    OK(cudaGraphLaunch(executable, stream));
+}
+
+static void far_past_end() {
+    Buffer<int> first(1024), second(1024), third(1024);
+    increment<<<1, 1>>>(first.data + (1 << 19));
+}
+
 static void double_free() {
     cudaFree(Buffer<int>(64).data);
 }
@@ -110,6 +132,24 @@ KERNEL(unwritten_shared) {
         tile[threadIdx.x] = values[0];
     __syncthreads();
     values[threadIdx.x] = 2 * tile[63 - threadIdx.x]; /* @unwritten_shared */
+}
+
+KERNEL(unwritten_half) {
+    __shared__ volatile unsigned short halves[128];
+    halves[2 * threadIdx.x] = 1;
+    if (threadIdx.x != 9)
+        halves[2 * threadIdx.x + 1] = 1;
+    __syncthreads();
+    values[threadIdx.x] =
+        reinterpret_cast<volatile int *>(halves)[threadIdx.x] >> 16; /* @unwritten_half */
+}
+
+KERNEL(every_other_unwritten) {
+    __shared__ volatile int tile[64];
+    if (threadIdx.x % 2 == 0)
+        tile[threadIdx.x] = 1;
+    __syncthreads();
+    values[threadIdx.x] = tile[threadIdx.x]; /* @every_other_unwritten */
 }
 
 KERNEL(unwritten_index) {
@@ -156,6 +196,20 @@ KERNEL(barrier_in_uneven_loop) {
         __syncthreads(); /* @barrier_in_uneven_loop */
     }
     values[threadIdx.x] = 1;
+}
+
+KERNEL(barrier_in_tree, 1, 128) {
+    __shared__ int tile[128];
+    tile[threadIdx.x] = values[0];
+    __syncthreads();
+#pragma unroll 1
+    for (unsigned half = blockDim.x / 2; half; half /= 2)
+        if (threadIdx.x < half) {
+            tile[threadIdx.x] += tile[threadIdx.x + half];
+            __syncthreads(); /* @barrier_in_tree */
+        }
+    if (threadIdx.x == 0)
+        values[0] = tile[0];
 }
 
 KERNEL(shuffle_in_branch) {
@@ -238,6 +292,7 @@ static void texture_array() {
 }
 
 static void launch_refused() {
+    increment<<<1, 1>>>(Buffer<int>(std::vector<int>(1)).data);
     increment<<<1, 1025>>>(nullptr);
     std::exit(0);
 }
@@ -270,6 +325,15 @@ static void plain_sum() {
     std::printf("%d of 4\n", run(count_plainly, 1, 128)[0]);
 }
 
+__global__ void add_from_afar(int *values) {
+    if (threadIdx.x == 0 && blockIdx.x % 100 == 0)
+        *values += 1;
+}
+
+static void plain_sum_of_far_blocks() {
+    std::printf("%d of 2\n", run(add_from_afar, 200, 32)[0]);
+}
+
 __global__ void append(int *log, int digit) {
     for (int i = 0; i < 4; i++)
         log[1 + atomicAdd(log, 1)] = digit;
@@ -296,6 +360,64 @@ KERNEL(unwritten_but_discarded) {
     __syncthreads();
     int value = tile[threadIdx.x];
     values[threadIdx.x] = threadIdx.x < 10 ? 3 * value : 0;
+}
+
+struct Padded {
+    int key;
+    double value;
+};
+
+struct Fields {
+    unsigned low : 3, high : 13, rest : 16;
+};
+
+__global__ void fill_piecemeal(Padded *pairs, Fields *fields) {
+    __shared__ Padded staged[32];
+    staged[threadIdx.x].key = fields[threadIdx.x].low = threadIdx.x % 8;
+    staged[threadIdx.x].value = fields[threadIdx.x].high = 5;
+    fields[threadIdx.x].rest = 0;
+    __syncthreads();
+    memcpy(&pairs[threadIdx.x], &staged[31 - threadIdx.x], sizeof(Padded));
+}
+
+static void padding_and_bit_fields() {
+    Buffer<Padded> pairs(32);
+    Buffer<Fields> fields(32);
+    fill_piecemeal<<<1, 32>>>(pairs.data, fields.data);
+    EXPECT(pairs.get()[0].key == 7 && fields.get()[3].low == 3 && fields.get()[3].high == 5);
+}
+
+__global__ void count_bytes(char *bytes) {
+    cuda::atomic_ref<char, cuda::thread_scope_device>(bytes[threadIdx.x % 5]).fetch_add(1);
+}
+
+static void atomic_on_last_byte() {
+    Buffer<char> bytes(std::vector<char>(5));
+    count_bytes<<<1, 30>>>(bytes.data);
+    EXPECT(bytes.get()[4] == 6);
+}
+
+static void pool_is_reused() {
+    for (int round = 0; round < 100; round++) {
+        int *values;
+        OK(cudaMallocAsync(&values, size_t(1) << 30, 0));
+        OK(cudaMemsetAsync(values, 0, 4, 0));
+        increment<<<1, 1>>>(values);
+        OK(cudaFreeAsync(values, 0));
+    }
+}
+
+static void host_function_waits_for_host() {
+    static std::atomic<bool> open;
+    OK(cudaLaunchHostFunc(
+        0,
+        [](void *) {
+            while (!open)
+                std::this_thread::yield();
+        },
+        nullptr));
+    EXPECT(cudaStreamQuery(0) == cudaErrorNotReady);
+    open = true;
 }
 
 KERNEL(early_return) {
@@ -367,5 +489,8 @@ MAIN(PROGRAM(past_end), PROGRAM(before_start), PROGRAM(past_shared), PROGRAM(pas
      PROGRAM(failed_assertion), PROGRAM(trap), PROGRAM(tensor_cores), PROGRAM(texture_array),
      PROGRAM(launch_refused), PROGRAM(missing_barrier), PROGRAM(plain_sum),
      PROGRAM(unordered_streams), PROGRAM(unwritten_but_discarded), PROGRAM(early_return),
-     PROGRAM(bounded_polling), PROGRAM(waits_for_the_clock), PROGRAM(long_computation),
-     PROGRAM(host_and_kernel_talk), PROGRAM(thread_releases_kernel))
+     PROGRAM(unwritten_half), PROGRAM(every_other_unwritten), PROGRAM(barrier_in_tree),
+     PROGRAM(freed_in_graph), PROGRAM(far_past_end), PROGRAM(plain_sum_of_far_blocks),
+     PROGRAM(padding_and_bit_fields), PROGRAM(atomic_on_last_byte), PROGRAM(pool_is_reused),
+     PROGRAM(host_function_waits_for_host), PROGRAM(bounded_polling), PROGRAM(waits_for_the_clock),
+     PROGRAM(long_computation), PROGRAM(host_and_kernel_talk), PROGRAM(thread_releases_kernel))

@@ -1,0 +1,70 @@
+/* CUDA kernels that go wrong in the ways that the gate must name. Each sums f32 values. */
+#include <detcheck/plugin.h>
+
+enum Flaw {
+    NONE,
+    PAST_END,
+    UNWRITTEN_SHARED,
+    MISALIGNED,
+    SPINS,
+    TENSOR_CORES,
+    CHANGES_INPUT,
+    NO_LAUNCH,
+    TOO_MANY_THREADS,
+    FOLLOWS_SMS
+};
+
+__global__ void sum(float *values, int n, float *out, Flaw flaw, int ways) {
+    __shared__ volatile float start;
+    if (flaw != UNWRITTEN_SHARED)
+        start = 0;
+    while (flaw == SPINS && start == 0)
+        continue;
+    if (flaw == MISALIGNED)
+        start = float(*reinterpret_cast<volatile double *>(values) * 0);
+    if (flaw == TENSOR_CORES)
+        asm volatile(
+            "mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%0}, {%1}, {%0, %1};"
+            : "+r"(n), "+r"(ways));
+    float total = start;
+    for (int way = 0; way < ways; way++) {
+        float part = 0;
+        for (int i = way; i < n + (flaw == PAST_END); i += ways)
+            part += values[i]; /* the line of the overrun */
+        total += part;
+    }
+    if (flaw == CHANGES_INPUT)
+        values[0] = 7;
+    *out = total;
+}
+
+static const char *run(dc_call *call) {
+    const dc_array *values = dc_input(call, "values");
+    Flaw flaw = *static_cast<const Flaw *>(call->kernel->data);
+    int ways = 1;
+    if (flaw == FOLLOWS_SMS)
+        cudaDeviceGetAttribute(&ways, cudaDevAttrMultiProcessorCount, 0);
+    if (flaw != NO_LAUNCH)
+        sum<<<1, flaw == TOO_MANY_THREADS ? 2000 : 1>>>(
+            static_cast<float *>(values->data), int(values->count),
+            static_cast<float *>(dc_output(call, "out")->data), flaw, ways);
+    return nullptr;
+}
+
+template <Flaw flaw> static const dc_kernel *kernel(const char *name) {
+    static const Flaw data = flaw;
+    static const dc_kernel descriptor = {.name = name,
+                                         .op = "reduce",
+                                         .dtypes = DC_BIT(DC_F32),
+                                         .reductions = DC_BIT(DC_SUM),
+                                         .device = DC_DEVICE_CUDA,
+                                         .data = &data,
+                                         .run = run};
+    return &descriptor;
+}
+
+DC_PLUGIN(kernel<NONE>("gpu/right"), kernel<PAST_END>("gpu/past-end"),
+          kernel<UNWRITTEN_SHARED>("gpu/unwritten-shared"), kernel<MISALIGNED>("gpu/misaligned"),
+          kernel<SPINS>("gpu/spins"), kernel<TENSOR_CORES>("gpu/tensor-cores"),
+          kernel<CHANGES_INPUT>("gpu/changes-input"), kernel<NO_LAUNCH>("gpu/no-launch"),
+          kernel<TOO_MANY_THREADS>("gpu/too-many-threads"), kernel<FOLLOWS_SMS>("gpu/follows-sms"))
