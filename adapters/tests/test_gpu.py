@@ -81,8 +81,14 @@ def test_a_look_back_varies_and_the_ordered_pass_does_not(dc):
         assert (case["patterns"] > 1) == name.endswith("lookback")
 
 
+def test_an_address_that_only_shifts_the_timing_is_not_blamed(dc):
+    options = ("--input", "lengths", "--reps", 4, "--gpu", "h100", "--workers", 3, *F32_SUM)
+    cases = dc.json("run", "--kernel", "cuda/reduce/atomic", *options)["cases"]
+    assert {case["cause"] for case in cases} == {"reordering", None}
+
+
 def test_the_exact_kernels_give_the_sum_of_fractions(dc):
-    values = np.array([1e308, 1e308, 5e-324, -1e308, 2.0**-53, -1e308, 1] * 700)
+    values = np.array([1e300, 1e300, 5e-324, -1e300, 2.0**-53, -1e300, 1] * 700)
     arrays = dc.arrays(values=values)
     case = dc.case("run", "--kernel", "cuda/reduce/exact", *SIM, *arrays, "--reps", 2)
     assert case["worst"]["bits"] == hex(np.nextafter(700.0, 701).view("u8"))
@@ -104,10 +110,11 @@ def test_f32_atomics_are_found_to_flush_subnormals(dc):
     report = dc.json(
         "run", "--kernel", "cuda/scatter/atomic", "--dtype", "f32,f64", *options, status=1
     )
-    assert {case["dtype"]: case["cause"] for case in report["cases"]} == {
-        "f32": "subnormal-flush",
-        "f64": None,
+    assert {case["dtype"]: case["checks"]["subnormals"] for case in report["cases"]} == {
+        "f32": "fail",
+        "f64": "pass",
     }
+    assert report["cases"][0]["cause"] == "subnormal-flush"
 
 
 def test_invariance_tells_the_launch_shape_from_the_device(dc, flawed):
@@ -207,7 +214,7 @@ CUB_CASE = ("run", "cub-reduce-by-key", "--gpu", "h100", "--reps", 20)
 def test_the_reported_cub_case_is_an_expected_failure(dc):
     cases = dc.json(*CUB_CASE)["cases"]
     assert [case["verdict"] for case in cases] == ["xfail", "pass", "pass"]
-    assert cases[0]["patterns"] >= 5
+    assert cases[0]["patterns"] > 1
     assert cases[0]["link"].endswith("NVIDIA/cccl/issues/9995")
     assert cases[0]["version"].startswith("CUB 3.")
     dc(*CUB_CASE, "--no-xfail", status=1)

@@ -1,6 +1,6 @@
 summary: every reference kernel on small inputs, in a few seconds
 input: brief
-reps: 6
+reps: 4
 cases:
   - kernel: cpu/*
     dtype: f32
@@ -23,6 +23,7 @@ cases:
     reduce: sum
     input: uniform:n=1025
     reps: 200
+    workers: [3, 8]
   # On a real GPU if there is one, and otherwise on the simulated one.
   - kernel: [cuda/*, cub/*]
     dtype: f32

@@ -168,10 +168,12 @@ static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
     dc_repetition elsewhere = within->first;
     moved.placement = within->second.placement;
     elsewhere.runner = within->second.runner;
-    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved))
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved) &&
+        !dc_schedule_matters(inquiry, &own, &within->first))
         return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
                                                 "addresses");
-    if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere))
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere) &&
+        !dc_schedule_matters(inquiry, &own, &within->first))
         return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
                                               "bits");
     if (difference->elements && strcmp(difference->widest.output, "out") != 0)

@@ -23,6 +23,21 @@ bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const d
     return true;
 }
 
+bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base) {
+    dc_repetition reseeded = *base;
+    dc_hash first = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        reseeded.seed = dc_inquiry_repetition(inquiry, 0, round).seed;
+        if (!dc_inquiry_execute(inquiry, trial, &reseeded))
+            return false;
+        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        if (round > 0 && !dc_hash_equal(hash, first))
+            return true;
+        first = hash;
+    }
+    return false;
+}
+
 void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base) {
     static const struct {
         unsigned poison;

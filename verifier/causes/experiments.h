@@ -21,4 +21,8 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start);
 /* Whether controls that are exact in `accumulator` all come out right. */
 bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator);
 
+/* Whether the bits change with the schedule's seed alone. Then an address or a process that seems
+ * to decide them may only have shifted the timing. */
+bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base);
+
 #endif

@@ -67,12 +67,6 @@ static bool check(const Case &c, FILE *hashes) {
         }
     if (hashes && !s.has("approx") && !s.has("full"))
         std::fprintf(hashes, "%s %016llx\n", c.spelling, hash);
-#ifdef DUMP
-    static FILE *dump = std::fopen(getenv("DUMP"), "wb"), *ins = std::fopen(getenv("DUMPIN"), "wb");
-    std::fwrite(out.data(), 8, SAMPLES, dump);
-    std::fwrite(in.data(), 32, SAMPLES, ins);
-    std::fprintf(stderr, "@ %s %s\n", c.spelling, c.types[0]);
-#endif
     return !wrong;
 }
 

@@ -24,10 +24,10 @@ __global__ void sum_segments(const float *values, const int64_t *offsets, int64_
         sum = sum_of_lanes(sum);
         if (lane() == 0)
             of_warps[threadIdx.x / 32] = sum;
-        __syncthreads();
+        /* BUG: without a barrier here, the other warps' sums may not be there yet. */
         if (threadIdx.x == blockDim.x - 1)
             out[s] = of_warps[0] + of_warps[1] + of_warps[2] + of_warps[3];
-        /* BUG: without a barrier here, a warp may write its next sum before this one is read. */
+        __syncthreads();
     }
 }
 

@@ -13,7 +13,7 @@ static const dc_kernel update = {
 static const dc_kernel barrier = {
     FAULT("missing-barrier", missing_barrier, segmented_reduce, DC_F32, DC_SUM),
     .flags = DC_PLANTED_FAULT,
-    .summary = "refills shared memory while another warp still reads it",
+    .summary = "reads shared memory before the other warps have written it",
 };
 static const dc_kernel tail = {
     FAULT("wrong-tail", wrong_tail, reduce, DC_F32, DC_SUM),
