@@ -89,11 +89,13 @@ static scope scope_of(const dc_rows *row) {
 static void add_remarks(const dc_page *page) {
     dc_rows *row;
     for (row = dc_store_query(page->store, DC_QUERY_GPUS, page->run_id); dc_rows_next(row);)
-        dc_text_add_line(page->text, "%s, %s: ran on %s (%s)%s%s", dc_row_words(row, "device"),
+        dc_text_add_line(page->text, "%s, %s: ran on %s (%s)%s%s%s%s", dc_row_words(row, "device"),
                          scope_of(row).text,
                          dc_row_is(row, "device", "sim") ? "a simulated GPU" : "a real GPU",
                          dc_row_words(row, "model"), dc_row_text(row, "versions") ? ", with " : "",
-                         dc_row_words(row, "versions"));
+                         dc_row_words(row, "versions"),
+                         dc_row_text(row, "versions") && dc_row_text(row, "plugin") ? " from " : "",
+                         dc_row_text(row, "versions") ? dc_row_words(row, "plugin") : "");
     for (row = dc_store_query(page->store, DC_QUERY_STRENGTHS, page->run_id); dc_rows_next(row);)
         dc_text_add_line(page->text, "repeatable, %s: %s", scope_of(row).text,
                          dc_row_words(row, "detail"));

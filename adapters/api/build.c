@@ -65,9 +65,9 @@ static dc_status write_command(const dc_request *request, command *c, dc_error *
     dc_items sources = {0};
     int64_t arch = 90;
     if (request->arch)
-        DC_TRY(dc_parse_int("--arch",
-                            request->arch + (strncmp(request->arch, "sm_", 3) == 0 ? 3 : 0), 75,
-                            999, &arch, error));
+        DC_TRY(dc_parse_int(
+            "--arch", strchr(request->arch, '_') ? strchr(request->arch, '_') + 1 : request->arch,
+            75, 999, &arch, error));
     ADD(c, "%s", nvcc && *nvcc ? nvcc : "nvcc");
     for (int i = 0; i < DC_COUNT(fixed); i++)
         ADD(c, "%s", fixed[i]);

@@ -118,6 +118,8 @@ static int place_on_hardware(const dc_cuda *cuda, dc_mirror *m, size_t slot_befo
 
 bool dc_cuda_upload(dc_cuda *cuda, unsigned char *arena, const dc_order *order, dc_answer *answer) {
     int failure = 0;
+    /* What another callback, or another kernel, left behind is not this call's error. */
+    cuda->calls.GetLastError();
     cuda->count = order->inputs + order->outputs + 1;
     if (cuda->simulator)
         cuda->simulator->restart(order->seed);
@@ -144,6 +146,13 @@ bool dc_cuda_upload(dc_cuda *cuda, unsigned char *arena, const dc_order *order, 
     return succeeds(cuda, failure, "cannot put the arrays on the device", answer);
 }
 
+bool dc_cuda_holds(const dc_cuda *cuda, const void *address) {
+    for (const dc_mirror *m = cuda->mirrors; m < cuda->mirrors + cuda->count; m++)
+        if ((uintptr_t)address - (uintptr_t)m->device <= m->bytes)
+            return true;
+    return false;
+}
+
 /* The workspace's content is the kernel's own affair. */
 static int fetch(const dc_cuda *cuda, const dc_mirror *m, bool guards_only) {
     size_t first = guards_only ? m->before : m->before + m->bytes + m->after;
@@ -160,8 +169,8 @@ bool dc_cuda_download(dc_cuda *cuda, const dc_order *order, dc_answer *answer) {
         return false;
     for (int i = 0; i < cuda->count && !failure; i++)
         failure = fetch(cuda, &cuda->mirrors[i], i == cuda->count - 1);
-    /* Its output would look perfectly repeatable. Without values there may be nothing to do. */
-    if (cuda->simulator && !cuda->simulator->launches() && order->arrays[0].array.count &&
+    /* Its output would look perfectly repeatable. For one value a copy may do. */
+    if (cuda->simulator && !cuda->simulator->launches() && order->arrays[0].array.count > 1 &&
         answer->ending == DC_RETURNED) {
         answer->ending = DC_FAILED;
         dc_print(answer->message, sizeof answer->message, "the kernel launched nothing on the GPU");

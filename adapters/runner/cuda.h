@@ -70,6 +70,9 @@ dc_status dc_cuda_open(dc_cuda *cuda, dc_gpu *gpu, dc_error *error);
 bool dc_cuda_upload(dc_cuda *cuda, unsigned char *arena, const dc_order *order, dc_answer *answer);
 bool dc_cuda_download(dc_cuda *cuda, const dc_order *order, dc_answer *answer);
 
+/* Whether an address lies in one of the arrays on the device. */
+bool dc_cuda_holds(const dc_cuda *cuda, const void *address);
+
 /* disturb.c. Both return a cudaError_t. A real device's schedule cannot be chosen, but other work
  * on it shifts the timing. */
 int dc_cuda_prepare_rival(dc_cuda *cuda);

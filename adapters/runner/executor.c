@@ -105,6 +105,7 @@ static bool ask(const call *k, dc_order_kind kind, size_t workspace_bytes) {
     write_order(k, kind);
     dc_process_ask(&k->runner->process, &r->order, k->c->regimen.timeout, &r->answer);
     take_answer(r, k->execution);
+    k->execution->seeded |= strcmp(k->c->site.device, "sim") == 0;
     if (r->answer.cause) {
         k->execution->damage = dc_diagnosed(r->answer.cause, "%s", r->answer.message);
         dc_print(k->execution->message, sizeof k->execution->message,

@@ -41,6 +41,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         .signal = number,
         .fault_offset = has_address && offset < host.layout.bytes ? (int64_t)offset : -1,
         .null_access = has_address && (uintptr_t)info->si_addr < 4096,
+        .device_access = has_address && dc_cuda_holds(&host.cuda, info->si_addr),
         .no_address =
             info->si_code == SI_KERNEL || (number == SIGBUS && info->si_code == BUS_ADRALN),
     });

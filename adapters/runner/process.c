@@ -36,7 +36,9 @@ static void describe_signal(dc_answer *answer) {
     const char *name = sigabbrev_np(answer->signal);
     dc_print(answer->message, sizeof answer->message, "the kernel was killed by SIG%s (%s)%s",
              name ? name : "RT", strsignal(answer->signal),
-             answer->null_access         ? " at a null pointer"
+             answer->null_access ? " at a null pointer"
+             : answer->device_access
+                 ? " in an array that is on the device, which only a kernel or a copy can read"
              : answer->signal == SIGKILL ? ", perhaps for want of memory"
                                          : "");
 }

@@ -62,7 +62,7 @@ typedef struct dc_answer {
     /* With DC_CRASHED: the signal, and where in the arena the access fell, or -1. */
     int signal;
     int64_t fault_offset;
-    bool null_access;
+    bool null_access, device_access;
     bool no_address;
     unsigned fp_mode;
     bool seeded;

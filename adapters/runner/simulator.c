@@ -30,9 +30,11 @@ static void flatten(const char *message, char *line, size_t size) {
     bool has_source = false;
     for (size_t length; *(message += strspn(message, " \n")); message += length) {
         length = strcspn(message, "\n");
+        size_t end = strlen(line);
+        bool joins =
+            (end && line[end - 1] == ':') || (end > 7 && strcmp(line + end - 7, "such as") == 0);
         if (!has_source || strncmp(message, "PTX line", 8) != 0)
-            dc_append(line, size, *line && line[strlen(line) - 1] == ':' ? " " : ", ", "%.*s",
-                      (int)length, message);
+            dc_append(line, size, joins ? " " : ", ", "%.*s", (int)length, message);
         has_source = strncmp(message, "at ", 3) == 0;
     }
 }
@@ -45,11 +47,8 @@ static void hear(const char *kind, const char *message, bool fatal) {
     }
     while (meaning->kind && strcmp(meaning->kind, kind) != 0)
         meaning++;
-    dc_answer answer = {.ending = meaning->ending,
-                        .cause = meaning->cause,
-                        .fault_offset = -1,
-                        .dying = true,
-                        .seeded = true};
+    dc_answer answer = {
+        .ending = meaning->ending, .cause = meaning->cause, .fault_offset = -1, .dying = true};
     if (meaning->ending != DC_FAILED && !meaning->cause)
         dc_print(answer.message, sizeof answer.message, "%s:", kind);
     flatten(message, answer.message, sizeof answer.message);

@@ -14,6 +14,7 @@ void detcheck_sim_listen(sim_listener new_listener) {
 
 static void say(const char *lead, bool fatal, const char *format, va_list arguments) {
     char message[8192];
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): every caller has started it */
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
     if (listener)

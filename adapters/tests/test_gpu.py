@@ -1,4 +1,4 @@
-"""CUDA kernels under the gate. These tests ask for the simulated GPU, so a real one changes nothing."""
+"""CUDA kernels under the gate. They ask for the simulated GPU, so a real one changes nothing."""
 
 import json
 import os
@@ -141,7 +141,17 @@ def test_invariance_tells_the_launch_shape_from_the_device(dc, flawed):
 
 def test_each_flaw_is_named_and_spoils_no_other_case(dc, flawed):
     report = dc.json(
-        "run", "--plugin", flawed, *SIM, "--input", "uniform:n=99", "--reps", 4, status=1
+        "run",
+        "--plugin",
+        flawed,
+        "--kernel",
+        "gpu/*",
+        *SIM,
+        "--input",
+        "uniform:n=99",
+        "--reps",
+        4,
+        status=1,
     )
     source = (ROOT / "adapters/tests/plugins/gpu.cu").read_text()
     line = source[: source.index("the line of the overrun")].count("\n") + 1
@@ -167,6 +177,20 @@ def test_each_flaw_is_named_and_spoils_no_other_case(dc, flawed):
         assert (case["verdict"], case["cause"]) == (verdict, cause), name
         assert all(phrase in json.dumps(case) for phrase in phrases), case
     assert not expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_race_on_the_plugins_own_memory_is_caught_on_every_model(dc, flawed, seed):
+    options = ("--input", "uniform:n=2", "--reps", 60, "--seed", seed)
+    case = dc.case("run", "--plugin", flawed, "--kernel", "other/stale", *SIM, *options, status=1)
+    assert "an earlier call" in case["details"]["memory"]["detail"]
+    assert [one["model"] for one in case["configurations"]] == ["h100", "a100", "t4"]
+
+
+def test_a_forgotten_device_and_a_plugin_that_a_suite_ignores_are_pointed_out(dc, flawed):
+    options = ("--kernel", "other/no-device", "--input", "uniform", "--reps", 1)
+    assert "DC_DEVICE_CUDA" in dc("run", "--plugin", flawed, *options, status=1).stdout
+    assert "would not be checked" in dc.refuses("run", "cub-reduce-by-key", "--plugin", flawed)
 
 
 def test_the_example_passes_on_the_models_that_its_ptx_fits(dc, build_cuda):

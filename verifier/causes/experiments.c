@@ -38,6 +38,27 @@ bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_re
     return false;
 }
 
+void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
+                         const dc_repetition *repetition, dc_hash wrong) {
+    dc_hash again[2];
+    for (int round = 0; round < 2; round++) {
+        if (!inquiry->last.seeded || inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+            !dc_inquiry_execute(inquiry, trial, repetition))
+            return;
+        again[round] = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        if (dc_hash_equal(again[round], wrong))
+            return;
+    }
+    dc_finding *finding = dc_hash_equal(again[0], again[1])
+                              ? dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, trial, repetition)
+                              : NULL;
+    if (finding) {
+        finding->diagnosis.cause = DC_CAUSE_UNWRITTEN_WORKSPACE;
+        dc_print(finding->detail, sizeof finding->detail,
+                 "the result depends on what an earlier call left in the kernel's own memory");
+    }
+}
+
 void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base) {
     static const struct {
         unsigned poison;

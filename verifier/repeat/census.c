@@ -1,6 +1,6 @@
 /* The repetition loop: hashes each output of the case's own input, and judges the new patterns. */
 #include "verifier/base/index.h"
-#include "verifier/repeat/inquiry.h"
+#include "verifier/causes/experiments.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -150,6 +150,21 @@ static dc_status count_output(counting *census, const dc_repetition *repetition,
     return DC_OK;
 }
 
+/* A model of GPU must not go untested because the kernel refuses the block size it is paired with.
+ */
+static bool execute(dc_inquiry *inquiry, int configuration, dc_repetition *repetition) {
+    const dc_regimen *regimen = &inquiry->c->regimen;
+    dc_trial trial = dc_own_trial(inquiry);
+    for (int other = 0; !dc_inquiry_execute(inquiry, &trial, repetition); other++) {
+        if (inquiry->ending != DC_RETURNED || inquiry->c->site.model_count < 2 ||
+            other == regimen->configurations)
+            return false;
+        inquiry->stand_ins[configuration] = regimen->workers[other];
+        *repetition = dc_inquiry_repetition(inquiry, configuration, repetition->index);
+    }
+    return true;
+}
+
 bool dc_take_census(dc_inquiry *inquiry) {
     const dc_regimen *regimen = &inquiry->c->regimen;
     counting census = {.inquiry = inquiry};
@@ -158,12 +173,17 @@ bool dc_take_census(dc_inquiry *inquiry) {
         for (int64_t index = 0; index < regimen->reps; index++) {
             dc_repetition repetition = dc_inquiry_repetition(inquiry, configuration, index);
             bool is_new = false;
-            if (!dc_inquiry_execute(inquiry, &trial, &repetition) ||
+            bool was_wrong = inquiry->own_input_wrong;
+            if (!execute(inquiry, configuration, &repetition) ||
                 !dc_inquiry_ok(inquiry,
                                count_output(&census, &repetition, &is_new, &inquiry->error)))
                 break;
             if (is_new)
                 dc_inquiry_find_unwritten(inquiry, &trial, &repetition);
+            if (inquiry->own_input_wrong && !was_wrong)
+                dc_find_stale_state(
+                    inquiry, &trial, &repetition,
+                    inquiry->result->patterns[inquiry->result->pattern_count - 1].hash);
         }
     dc_index_free(&census.index);
     dc_arrays_free(&census.first);

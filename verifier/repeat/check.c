@@ -119,5 +119,8 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
 
     dc_give_verdict(&inquiry);
+    if (result->verdict != DC_PASS && c->kernel->oldest_arch && c->kernel->device == DC_DEVICE_CPU)
+        dc_inquiry_note(&inquiry, "the plugin has CUDA code, but this kernel got host memory; a "
+                                  "CUDA kernel needs .device = DC_DEVICE_CUDA");
     dc_arrays_free(&inquiry.reference);
 }

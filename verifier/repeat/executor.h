@@ -11,13 +11,13 @@ enum { DC_POISON_OUTPUTS = 1, DC_POISON_WORKSPACE = 2, DC_POISON_GUARDS = 4, DC_
 
 /* All that detcheck varies between two calls on one problem. */
 typedef struct dc_repetition {
-    int64_t index; /* within its configuration */
-    int workers;
+    int64_t index;     /* within its configuration */
     const char *model; /* of the GPU, or NULL */
-    bool seeded;
     uint64_t seed;
-    int runner;
     int64_t placement; /* picks the buffers' addresses */
+    int workers;
+    int runner;
+    bool seeded;
     unsigned poison;
 } dc_repetition;
 

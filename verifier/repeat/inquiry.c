@@ -35,7 +35,8 @@ void dc_inquiry_note(dc_inquiry *inquiry, const char *format, ...) {
 
 dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration, int64_t index) {
     const dc_case *c = inquiry->c;
-    int workers = c->regimen.workers[configuration];
+    int workers = inquiry->stand_ins[configuration] ? inquiry->stand_ins[configuration]
+                                                    : c->regimen.workers[configuration];
     /* A user's arrays hash without the master seed, so it is mixed in here. */
     uint64_t seed = dc_random(c->source->recipe.seed, c->hash.low, (uint64_t)workers).word[0];
     return (dc_repetition){
@@ -270,30 +271,36 @@ bool dc_inquiry_find_unwritten(dc_inquiry *inquiry, const dc_trial *trial,
     return inquiry->ending == DC_RETURNED;
 }
 
+bool dc_try_once(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
+                 dc_trial_state *state) {
+    if (!dc_inquiry_execute(inquiry, trial, repetition))
+        return false;
+    dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+    if (dc_hash_equal(hash, state->previous))
+        return true;
+    state->previous = hash;
+    dc_judgement judgement;
+    dc_inquiry_judge(inquiry, trial, repetition, &judgement);
+    dc_inquiry_find_unwritten(inquiry, trial, repetition);
+    /* Now, since a probe's problem is gone by the time that causes are sought. */
+    if (!state->wrong && (judgement.wrong || judgement.checks[DC_CHECK_NAN].violated)) {
+        state->wrong = true;
+        dc_find_stale_state(inquiry, trial, repetition, hash);
+        dc_find_stray_read(inquiry, trial, repetition);
+    }
+    return true;
+}
+
 bool dc_run_trial(dc_inquiry *inquiry, const dc_trial *trial, int64_t first, int64_t reps,
                   bool *wrong) {
-    dc_hash previous = {0};
-    bool searched = false;
+    dc_trial_state state = {0};
     for (int configuration = 0; configuration < inquiry->c->regimen.configurations; configuration++)
         for (int64_t index = first; index < first + reps; index++) {
             dc_repetition repetition = dc_inquiry_repetition(inquiry, configuration, index);
-            if (!dc_inquiry_execute(inquiry, trial, &repetition))
+            if (!dc_try_once(inquiry, trial, &repetition, &state))
                 break;
-            dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
-            if (dc_hash_equal(hash, previous))
-                continue;
-            previous = hash;
-            dc_judgement judgement;
-            dc_inquiry_judge(inquiry, trial, &repetition, &judgement);
-            bool is_wrong = judgement.wrong || judgement.checks[DC_CHECK_NAN].violated;
-            if (wrong && is_wrong)
-                *wrong = true;
-            dc_inquiry_find_unwritten(inquiry, trial, &repetition);
-            /* Now, since a probe's problem is gone by the time that causes are sought. */
-            if (!searched && is_wrong) {
-                searched = true;
-                dc_find_stray_read(inquiry, trial, &repetition);
-            }
         }
+    if (wrong && state.wrong)
+        *wrong = true;
     return inquiry->ending == DC_RETURNED;
 }

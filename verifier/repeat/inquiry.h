@@ -19,6 +19,8 @@ typedef struct dc_inquiry {
     dc_result *result;
     dc_error error;
 
+    int stand_ins[DC_MAX_CONFIGURATIONS]; /* for worker counts that the kernel refused, or 0 */
+
     dc_execution last;
     dc_ending ending; /* any but DC_RETURNED ends the case */
     unsigned fp_mode;
@@ -106,6 +108,17 @@ bool dc_check_invariance(dc_inquiry *inquiry);
 bool dc_probe_subnormals(dc_inquiry *inquiry);
 void dc_find_causes(dc_inquiry *inquiry);
 void dc_give_verdict(dc_inquiry *inquiry);
+
+/* Starts zeroed. */
+typedef struct dc_trial_state {
+    dc_hash previous;
+    bool wrong;
+} dc_trial_state;
+
+/* Runs a trial, and judges the output unless it is the previous one. Returns as dc_inquiry_execute.
+ */
+bool dc_try_once(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
+                 dc_trial_state *state);
 
 /* Runs a trial `reps` times in each configuration, from repetition `first`, and judges each
  * output that differs from the one before. Sets `*wrong` if one has a wrong value. */

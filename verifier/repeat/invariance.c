@@ -1,8 +1,11 @@
 /* Whether a kernel's bits depend on anything but each group's terms. */
 #include "verifier/base/index.h"
-#include "verifier/repeat/inquiry.h"
+#include "verifier/causes/experiments.h"
 
 #include <inttypes.h>
+
+/* With fewer, a kernel that varies may well repeat its bits in each configuration. */
+enum { FEW_REPS = 6 };
 
 static void held_across(dc_inquiry *inquiry, const char *what) {
     dc_finding *finding = &inquiry->result->findings[DC_CHECK_INVARIANT];
@@ -66,7 +69,15 @@ static void compare_worker_counts(dc_inquiry *inquiry) {
         dc_append(finding->detail, sizeof finding->detail, ": ", "%s and %s",
                   dc_bits_text(finding->witness.dtype, between->difference.other_bits).text,
                   dc_bits_text(finding->witness.dtype, finding->witness.bits).text);
-    finding->diagnosis = dc_diagnosed(DC_CAUSE_WORKER_COUNT, "%s", what_differs(inquiry));
+    dc_trial own = dc_own_trial(inquiry);
+    if (inquiry->c->regimen.reps < FEW_REPS &&
+        (dc_schedule_matters(inquiry, &own, &between->first) ||
+         dc_schedule_matters(inquiry, &own, &between->second)))
+        finding->diagnosis = dc_diagnosed(
+            DC_CAUSE_UNKNOWN,
+            "the bits also vary with the schedule alone, which more --reps would show");
+    else
+        finding->diagnosis = dc_diagnosed(DC_CAUSE_WORKER_COUNT, "%s", what_differs(inquiry));
 }
 
 static dc_finding *violate(dc_inquiry *inquiry, int64_t group, dc_cause cause) {

@@ -81,9 +81,30 @@ static bool run_controls(dc_inquiry *inquiry, const dc_controls *controls, const
     return goes_on;
 }
 
+/* A race on memory that the kernel keeps between calls reads what the last call left there. On one
+ * input that is the right value, so only a change of input shows it. */
+static bool alternate(dc_inquiry *inquiry, const dc_controls *controls) {
+    const dc_regimen *regimen = &inquiry->c->regimen;
+    dc_subject control = {0};
+    const dc_trial trials[] = {{&control, DC_CONTROL, "a control after the input"},
+                               {inquiry->subject, DC_VARIATION, "the input after a control"}};
+    dc_trial_state states[2] = {0};
+    bool goes_on = regimen->reps >= 4 && !inquiry->own_input_wrong &&
+                   !inquiry->control_clues.wrong && dc_make_control(inquiry, controls, 0, &control);
+    for (int64_t call = 0; goes_on && call < regimen->reps; call++) {
+        dc_repetition repetition = dc_inquiry_repetition(
+            inquiry, (int)(call / 2 % regimen->configurations), regimen->reps + call);
+        repetition.runner = 0;
+        dc_try_once(inquiry, &trials[call % 2], &repetition, &states[call % 2]);
+        goes_on = inquiry->ending == DC_RETURNED && !states[call % 2].wrong;
+    }
+    dc_subject_free(&control);
+    return inquiry->ending == DC_RETURNED;
+}
+
 bool dc_run_controls(dc_inquiry *inquiry) {
     dc_controls controls = plan_controls(inquiry, &inquiry->subject->problem);
-    bool goes_on = run_controls(inquiry, &controls, NULL);
+    bool goes_on = run_controls(inquiry, &controls, NULL) && alternate(inquiry, &controls);
     describe_cover(inquiry, &controls);
     return goes_on;
 }

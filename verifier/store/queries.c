@@ -54,7 +54,8 @@ static const char *const queries[DC_QUERIES] = {
         "  WHERE run_id = ?1 AND results.kernel = planted_faults.kernel AND verdict = 'xfail')"
         " AS found FROM planted_faults WHERE run_id = ?1 ORDER BY kernel",
     [DC_QUERY_GPUS] =
-        "SELECT device, model, group_concat(DISTINCT version) AS versions," SCOPE RESULTS
+        "SELECT device, model, group_concat(DISTINCT version) AS versions,"
+        " iif(count(DISTINCT plugin) = 1, plugin, NULL) AS plugin," SCOPE RESULTS
         " AND model IS NOT NULL AND verdict <> 'skip' GROUP BY device, model ORDER BY device, "
         "model",
     [DC_QUERY_CHECKS] = "SELECT * FROM checks LEFT JOIN witnesses"

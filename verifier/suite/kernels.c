@@ -94,7 +94,24 @@ dc_status dc_plan_kernels(dc_plan *plan, const dc_selection *selection, dc_items
     return DC_OK;
 }
 
+static bool gives_a_case(const dc_plan *plan, const char *path) {
+    for (int i = 0; i < plan->plugins.count; i++) {
+        const loaded_plugin *plugin = plan->plugins.at[i];
+        for (int c = 0; plugin->path && strcmp(plugin->path, path) == 0 && c < plan->cases.count;
+             c++)
+            if (dc_hash_equal(((dc_case *)plan->cases.at[c])->kernel->plugin_hash,
+                              ((dc_kernel_info *)plugin->kernels.at[0])->plugin_hash))
+                return true;
+    }
+    return false;
+}
+
 dc_status dc_plan_check_filter(const dc_plan *plan, const dc_selection *filter, dc_error *error) {
+    for (int i = 0; plan->cases.count && i < filter->plugins.count; i++)
+        if (!gives_a_case(plan, ((dc_word *)filter->plugins.at[i])->text))
+            return DC_BAD(error,
+                          "no case of the suite is of a kernel in %s, so it would not be checked",
+                          ((dc_word *)filter->plugins.at[i])->text);
     for (int i = 0; i < filter->kernels.count; i++) {
         dc_items glob = {&filter->kernels.at[i], 1};
         bool matches = false;

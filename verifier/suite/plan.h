@@ -41,7 +41,8 @@ dc_status dc_plan_add(dc_plan *plan, const dc_selection *selection, const dc_sel
                       dc_error *error);
 void dc_plan_free(dc_plan *plan);
 
-/* Fails if one of the filter's globs matches no case, as a misspelt one among others would. */
+/* Fails if one of the filter's globs or plugins gives no case, as a misspelt one among others
+ * would. */
 dc_status dc_plan_check_filter(const dc_plan *plan, const dc_selection *filter, dc_error *error);
 
 /* Lists the dc_kernel_infos that a selection names. */

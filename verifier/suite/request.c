@@ -57,11 +57,8 @@ static dc_status set(dc_request *request, const char *option, const char *value,
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool *flag = strcmp(option, "strict") == 0     ? &request->strict
-                 : strcmp(option, "no-xfail") == 0 ? &request->no_xfail
-
-                                                   : NULL;
-    bool is_switch = flag != NULL;
+    bool is_switch = strcmp(option, "strict") == 0 || strcmp(option, "no-xfail") == 0;
+    bool *flag = strcmp(option, "strict") == 0 ? &request->strict : &request->no_xfail;
     DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
                      : set(request, option, value, error));
     if (strcmp(option, "program") == 0 || (is_switch && !*flag))

@@ -192,6 +192,9 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
         selection->regimen.schedule = (dc_schedule)index;
         return DC_OK;
     case DEVICE:
+        if (strcmp(value, "cpu") == 0)
+            return DC_BAD(error, "the device is that of CUDA kernels: auto, gpu or sim. For CPU "
+                                 "kernels alone, select them, as with 'cpu/*'");
         DC_TRY(dc_parse_name("device", value, dc_device_choice_names, &index, error));
         selection->regimen.device = (dc_device_choice)index;
         return DC_OK;

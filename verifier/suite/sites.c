@@ -14,7 +14,7 @@ dc_status dc_plan_check_device(dc_plan *plan, const dc_regimen *regimen, dc_erro
     dc_site site = {0};
     if (regimen->device == DC_REAL_GPU && regimen->models)
         return DC_BAD(error,
-                      "'gpu' names models to simulate, so it does not go with the device 'gpu'");
+                      "--gpu chooses models to simulate, so it does not go with --device gpu");
     if (regimen->device == DC_REAL_GPU)
         return find_gpu(plan, error);
     return regimen->device == DC_SIMULATED_GPU || regimen->models

@@ -60,7 +60,8 @@ static uint64_t from_float(const sim_insn *insn, uint64_t bits) {
 uint64_t sim_convert(const sim_insn *insn, const uint64_t x[4]) {
     int bits = insn->type->bits;
     if (insn->operation == SIM_PACK)
-        return x[2] << 2 * bits | sim_low_bits(saturate(insn->type, (int32_t)x[0]), bits) << bits |
+        return x[2] << bits << bits |
+               sim_low_bits(saturate(insn->type, (int32_t)x[0]), bits) << bits |
                sim_low_bits(saturate(insn->type, (int32_t)x[1]), bits);
     if (insn->from->kind != 'f')
         return from_integer(insn, x[0]);

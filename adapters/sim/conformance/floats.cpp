@@ -37,7 +37,9 @@ double smallest_normal(const Type &type) {
 }
 
 double largest(const Type &type) {
-    return type.exponent_bits == 4 ? 448 : std::ldexp(2 - std::ldexp(1, -type.fraction_bits), bias_of(type));
+    return type.exponent_bits == 4
+               ? 448
+               : std::ldexp(2 - std::ldexp(1, -type.fraction_bits), bias_of(type));
 }
 
 double flushed(const Type &type, double value) {
@@ -49,14 +51,21 @@ Allowed encode(const Type &type, double value) {
     if (std::isnan(value))
         return {0, true};
     double size = std::fabs(value);
-    int exponent = std::isinf(size) ? bias_of(type) + 1 : std::max(std::ilogb(size), 1 - bias_of(type));
-    u64 units = std::isinf(size) ? 1ULL << type.fraction_bits : u64(std::scalbn(size, type.fraction_bits - exponent));
+    int exponent =
+        std::isinf(size) ? bias_of(type) + 1 : std::max(std::ilogb(size), 1 - bias_of(type));
+    u64 units = std::isinf(size) ? 1ULL << type.fraction_bits
+                                 : u64(std::scalbn(size, type.fraction_bits - exponent));
     u64 magnitude = (u64(exponent + bias_of(type) - 1) << type.fraction_bits) + units;
-    return {u64(std::signbit(value)) << (type.bits - 1) | magnitude << (type.bits - 1 - type.exponent_bits - type.fraction_bits)};
+    return {u64(std::signbit(value)) << (type.bits - 1) |
+            magnitude << (type.bits - 1 - type.exponent_bits - type.fraction_bits)};
 }
 
 mpfr_rnd_t rounding_of(const Spelling &s) {
-    return s.has("rz") || s.has("rzi") ? MPFR_RNDZ : s.has("rm") || s.has("rmi") ? MPFR_RNDD : s.has("rp") || s.has("rpi") ? MPFR_RNDU : s.has("rna") ? MPFR_RNDNA : MPFR_RNDN;
+    return s.has("rz") || s.has("rzi")   ? MPFR_RNDZ
+           : s.has("rm") || s.has("rmi") ? MPFR_RNDD
+           : s.has("rp") || s.has("rpi") ? MPFR_RNDU
+           : s.has("rna")                ? MPFR_RNDNA
+                                         : MPFR_RNDN;
 }
 
 double round_to(const Type &type, Real &x, mpfr_rnd_t rounding, bool stays_finite) {
@@ -65,10 +74,13 @@ double round_to(const Type &type, Real &x, mpfr_rnd_t rounding, bool stays_finit
         mpfr_div_2si(x.v, x.v, unit, MPFR_RNDN);
         rounding == MPFR_RNDNA ? mpfr_round(x.v, x.v) : mpfr_rint(x.v, x.v, rounding);
         mpfr_mul_2si(x.v, x.v, unit, MPFR_RNDN);
-        stays_finite |= rounding == MPFR_RNDZ || rounding == (mpfr_signbit(x.v) ? MPFR_RNDU : MPFR_RNDD);
+        stays_finite |=
+            rounding == MPFR_RNDZ || rounding == (mpfr_signbit(x.v) ? MPFR_RNDU : MPFR_RNDD);
     }
     double value = mpfr_get_d(x.v, MPFR_RNDN);
-    return std::fabs(value) > largest(type) ? std::copysign(stays_finite ? largest(type) : INFINITY, value) : value;
+    return std::fabs(value) > largest(type)
+               ? std::copysign(stays_finite ? largest(type) : INFINITY, value)
+               : value;
 }
 
 Allowed finish(const Spelling &s, const Type &type, Real &x, bool flushes) {
@@ -86,11 +98,13 @@ Allowed finish(const Spelling &s, const Type &type, Real &x, bool flushes) {
 Allowed convert(const Spelling &s, const Operands &in, int element) {
     const Type &to = *s.types[0];
     const Type &from = *s.types[1];
-    u64 bits = from.elements == 2 ? in.x[0] >> element * from.bits : in.x[to.elements - 1 - element];
+    u64 bits =
+        from.elements == 2 ? in.x[0] >> element * from.bits : in.x[to.elements - 1 - element];
     Real x;
     if (from.kind == 'f') {
         double value = value_of(from, bits);
-        mpfr_set_d(x.v, s.has("ftz") && from.name == "f32" ? flushed(from, value) : value, MPFR_RNDN);
+        mpfr_set_d(x.v, s.has("ftz") && from.name == "f32" ? flushed(from, value) : value,
+                   MPFR_RNDN);
     } else if (from.kind == 's') {
         mpfr_set_sj(x.v, int64_t(bits << (64 - from.bits)) >> (64 - from.bits), MPFR_RNDN);
     } else {
@@ -115,19 +129,31 @@ bool compare(const Spelling &s, double a, double b) {
     std::string relation = s.modifiers[0].substr(0, 2);
     if (std::isnan(a) || std::isnan(b))
         return s.modifiers[0] == "nan" || (s.modifiers[0].size() == 3 && s.modifiers[0][2] == 'u');
-    return relation == "eq" ? a == b : relation == "ne" ? a != b : relation == "lt" ? a < b : relation == "le" ? a <= b : relation == "gt" ? a > b : relation == "ge" ? a >= b : relation == "nu";
+    return relation == "eq"   ? a == b
+           : relation == "ne" ? a != b
+           : relation == "lt" ? a < b
+           : relation == "le" ? a <= b
+           : relation == "gt" ? a > b
+           : relation == "ge" ? a >= b
+                              : relation == "nu";
 }
 
 bool test(const Spelling &s, const Type &type, double a) {
     bool subnormal = a != 0 && flushed(type, a) == 0;
-    return s.has("finite") ? std::isfinite(a) : s.has("infinite") ? std::isinf(a) : s.has("number") ? !std::isnan(a) : s.has("notanumber") ? std::isnan(a) : s.has("subnormal") ? subnormal : std::isfinite(a) && !subnormal;
+    return s.has("finite")       ? std::isfinite(a)
+           : s.has("infinite")   ? std::isinf(a)
+           : s.has("number")     ? !std::isnan(a)
+           : s.has("notanumber") ? std::isnan(a)
+           : s.has("subnormal")  ? subnormal
+                                 : std::isfinite(a) && !subnormal;
 }
 
 double extreme(const Spelling &s, double a, double b) {
     bool negative = std::signbit(a) != std::signbit(b);
     Real x(s.has("abs") ? std::fabs(a) : a), y(s.has("abs") ? std::fabs(b) : b);
     (s.opcode == "min" ? mpfr_min : mpfr_max)(x.v, x.v, y.v, MPFR_RNDN);
-    double value = s.has("NaN") && (std::isnan(a) || std::isnan(b)) ? NAN : mpfr_get_d(x.v, MPFR_RNDN);
+    double value =
+        s.has("NaN") && (std::isnan(a) || std::isnan(b)) ? NAN : mpfr_get_d(x.v, MPFR_RNDN);
     return s.has("xorsign") && negative ? -value : value;
 }
 
@@ -144,7 +170,9 @@ Allowed loosen(const Spelling &s, const Type &type, double a, double b, Allowed 
     if (op == "lg2")
         allowed.error = 0x1p-22 * std::max(1.0, std::fabs(std::log2(a)));
     if (op == "tanh")
-        allowed.error = type.bits == 32 ? 0x1p-11 * std::fabs(std::tanh(a)) : type.fraction_bits == 10 ? 0x1p-10 : 0x1p-8;
+        allowed.error = type.bits == 32            ? 0x1p-11 * std::fabs(std::tanh(a))
+                        : type.fraction_bits == 10 ? 0x1p-10
+                                                   : 0x1p-8;
     if (type.bits == 64 && s.has("ftz"))
         allowed.ulps = 3ULL << 32;
     /* Its bound holds for a normal divisor. */
@@ -154,9 +182,10 @@ Allowed loosen(const Spelling &s, const Type &type, double a, double b, Allowed 
 
 int compute(const std::string &op, Real &r, const double x[3], mpfr_rnd_t rounding) {
     static const std::map<std::string, int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)> unary = {
-        {"abs", mpfr_abs}, {"neg", mpfr_neg}, {"sqrt", mpfr_sqrt}, {"sin", mpfr_sin}, {"cos", mpfr_cos}, {"lg2", mpfr_log2}, {"ex2", mpfr_exp2}, {"tanh", mpfr_tanh}};
-    static const std::map<std::string, int (*)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t)> binary = {
-        {"add", mpfr_add}, {"sub", mpfr_sub}, {"mul", mpfr_mul}, {"div", mpfr_div}};
+        {"abs", mpfr_abs}, {"neg", mpfr_neg},  {"sqrt", mpfr_sqrt}, {"sin", mpfr_sin},
+        {"cos", mpfr_cos}, {"lg2", mpfr_log2}, {"ex2", mpfr_exp2},  {"tanh", mpfr_tanh}};
+    static const std::map<std::string, int (*)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t)>
+        binary = {{"add", mpfr_add}, {"sub", mpfr_sub}, {"mul", mpfr_mul}, {"div", mpfr_div}};
     Real a(x[0]), b(x[1]), c(x[2]);
     if (op == "fma" || op == "mad")
         return mpfr_fma(r.v, a.v, b.v, c.v, rounding);
@@ -164,16 +193,19 @@ int compute(const std::string &op, Real &r, const double x[3], mpfr_rnd_t roundi
         mpfr_sqrt(a.v, a.v, rounding);
     if (op == "rcp" || op == "rsqrt")
         return mpfr_ui_div(r.v, 1, a.v, rounding);
-    return unary.count(op) ? unary.at(op)(r.v, a.v, rounding) : binary.at(op)(r.v, a.v, b.v, rounding);
+    return unary.count(op) ? unary.at(op)(r.v, a.v, rounding)
+                           : binary.at(op)(r.v, a.v, b.v, rounding);
 }
 
 } // namespace
 
 double value_of(const Type &type, u64 bits) {
-    u64 fields = low_bits(bits, type.bits - 1) >> (type.bits - 1 - type.exponent_bits - type.fraction_bits);
+    u64 fields =
+        low_bits(bits, type.bits - 1) >> (type.bits - 1 - type.exponent_bits - type.fraction_bits);
     u64 fraction = low_bits(fields, type.fraction_bits);
     int exponent = int(fields >> type.fraction_bits);
-    double size = std::ldexp(double(fraction | u64(exponent > 0) << type.fraction_bits), std::max(exponent, 1) - bias_of(type) - type.fraction_bits);
+    double size = std::ldexp(double(fraction | u64(exponent > 0) << type.fraction_bits),
+                             std::max(exponent, 1) - bias_of(type) - type.fraction_bits);
     if (size > largest(type))
         size = fraction ? NAN : INFINITY;
     return std::copysign(size, bits >> (type.bits - 1) & 1 ? -1 : 1);
@@ -198,7 +230,9 @@ Allowed expect_float(const Spelling &s, const Operands &in, int element) {
     if (s.opcode == "setp")
         return {compare(s, x[0], x[1]) != (s.has("second") && type.elements == 1)};
     if (s.opcode == "set")
-        return !compare(s, x[0], x[1]) ? Allowed{0} : s.types[0]->kind == 'f' ? encode(*s.types[0], 1) : Allowed{low_bits(~0ULL, 32)};
+        return !compare(s, x[0], x[1])   ? Allowed{0}
+               : s.types[0]->kind == 'f' ? encode(*s.types[0], 1)
+                                         : Allowed{low_bits(~0ULL, 32)};
     if (s.opcode == "testp")
         return {test(s, type, x[0])};
     if (s.opcode == "slct")

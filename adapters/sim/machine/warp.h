@@ -8,10 +8,12 @@
 #include "adapters/sim/machine/machine.h"
 #include "verifier/schedule/picker.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name to declare */
 #define SIM_EACH_LANE(lane, mask)                                                                  \
     for (uint32_t left_##lane = (mask), lane;                                                      \
          left_##lane && (lane = (uint32_t)__builtin_ctz(left_##lane), true);                       \
          left_##lane &= left_##lane - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { SIM_BARRIERS = 16, SIM_POLLS_KEPT = 8 };
 

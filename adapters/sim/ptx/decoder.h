@@ -42,6 +42,7 @@ typedef struct sim_opcode sim_opcode;
 /* Reads an instruction's operands, and emits it. */
 typedef void (*sim_form)(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode);
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that the table reads in */
 struct sim_opcode {
     const char *name;
     sim_form form;

@@ -80,7 +80,7 @@ static uint64_t float_literal(const char *text, bool negative, int bits, char **
         double f64;
         float f32;
     } value = {0};
-    char kind = text[0] == '0' ? (char)(text[1] | 0x20) : '\0';
+    int kind = text[0] == '0' ? text[1] | 0x20 : 0;
     if (kind == 'f' || kind == 'd')
         value.bits64 = strtoull(text + 2, end, 16);
     else

@@ -8,4 +8,4 @@
         sim_lacks("the simulator lacks the runtime call %s", #name);                               \
     }
 #define SIM_PER_THREAD(name, plain)
-#include "functions.inc"
+#include <functions.inc>

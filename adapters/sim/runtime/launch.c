@@ -13,8 +13,9 @@ static cudaError_t refuse(const sim_function *kernel, cudaError_t error, const c
                           unsigned long long asked, unsigned long long most) {
     static const char *last;
     if (why != last || !sim.launches)
-        sim_say("note: a launch of %s is refused with %s: %s: %llu, where the limit is %llu",
-                sim_plain_name(kernel->name).text, cudaGetErrorName(error), why, asked, most);
+        sim_say("note: a launch of %s is refused with %s: %s: %llu, where the %s is %llu",
+                sim_plain_name(kernel->name).text, cudaGetErrorName(error), why, asked,
+                asked ? "limit" : "least", most);
 
     last = why;
     return error;

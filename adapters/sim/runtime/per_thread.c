@@ -23,5 +23,5 @@ _Thread_local int sim_calls_per_thread;
         return result;                                                                             \
     }
 #pragma GCC visibility push(default)
-#include "functions.inc"
+#include <functions.inc>
 #pragma GCC visibility pop

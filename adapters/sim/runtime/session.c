@@ -110,7 +110,7 @@ const char *cudaGetErrorName(cudaError_t error) {
 #define SIM_ERROR(name)                                                                            \
     case name:                                                                                     \
         return #name;
-#include "error_names.inc"
+#include <error_names.inc>
     default:
         return "unrecognized error code";
     }

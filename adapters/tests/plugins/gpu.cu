@@ -51,6 +51,44 @@ static const char *run(dc_call *call) {
     return nullptr;
 }
 
+__device__ volatile float halves[2];
+__device__ unsigned tickets;
+
+/* The ticket is taken too early, so the last block may read the other's sum of the call before. */
+__global__ void sum_in_halves(const float *values, int n, float *out) {
+    float half = 0;
+    for (int i = blockIdx.x; i < n; i += 2)
+        half += values[i];
+    bool is_last = atomicInc(&tickets, 1) == 1;
+    halves[blockIdx.x] = half;
+    if (is_last)
+        *out = halves[0] + halves[1];
+}
+
+static const char *run_in_halves(dc_call *call) {
+    const dc_array *values = dc_input(call, "values");
+    sum_in_halves<<<2, 1>>>(static_cast<float *>(values->data), int(values->count),
+                            static_cast<float *>(dc_output(call, "out")->data));
+    return nullptr;
+}
+
+static const char *powers_of_two(const dc_call *call) {
+    return call->workers & (call->workers - 1) ? "a power of two is needed" : nullptr;
+}
+
+static const dc_kernel stale = {.name = "other/stale",
+                                .op = "reduce",
+                                .dtypes = DC_BIT(DC_F32),
+                                .reductions = DC_BIT(DC_SUM),
+                                .device = DC_DEVICE_CUDA,
+                                .supports = powers_of_two,
+                                .run = run_in_halves};
+static const dc_kernel no_device = {.name = "other/no-device",
+                                    .op = "reduce",
+                                    .dtypes = DC_BIT(DC_F32),
+                                    .reductions = DC_BIT(DC_SUM),
+                                    .run = run_in_halves};
+
 template <Flaw flaw> static const dc_kernel *kernel(const char *name) {
     static const Flaw data = flaw;
     static const dc_kernel descriptor = {.name = name,
@@ -63,7 +101,7 @@ template <Flaw flaw> static const dc_kernel *kernel(const char *name) {
     return &descriptor;
 }
 
-DC_PLUGIN(kernel<NONE>("gpu/right"), kernel<PAST_END>("gpu/past-end"),
+DC_PLUGIN(&stale, &no_device, kernel<NONE>("gpu/right"), kernel<PAST_END>("gpu/past-end"),
           kernel<UNWRITTEN_SHARED>("gpu/unwritten-shared"), kernel<MISALIGNED>("gpu/misaligned"),
           kernel<SPINS>("gpu/spins"), kernel<TENSOR_CORES>("gpu/tensor-cores"),
           kernel<CHANGES_INPUT>("gpu/changes-input"), kernel<NO_LAUNCH>("gpu/no-launch"),
