@@ -51,7 +51,7 @@ static dc_status add_includes(command *c, const dc_items *folders, dc_error *err
     }
     return has_cub ? DC_OK
                    : DC_BAD(error, "no --include folder has CUB in it: give a checkout of CCCL, or "
-                                   "the folder that holds cub/version.cuh");
+                                   "the folder above `cub`, from which cub/version.cuh is found");
 }
 
 static dc_status write_command(const dc_request *request, command *c, dc_error *error) {
