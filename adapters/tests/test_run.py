@@ -48,7 +48,7 @@ def test_no_standard_input_gets_a_wrong_cause(dc, kernel, cause):
 @pytest.mark.parametrize("op", ["reduce", "segmented_reduce", "reduce_by_key", "scan", "scatter"])
 def test_reference_kernels_pass_for_every_type_and_reduction(dc, op):
     words = ["--input", "brief", "--reps", 2, "--workers", 5, "--seed", 7, "--db", ":memory:"]
-    cases = dc.json("run", "--op", op, *words)["cases"]
+    cases = dc.json("run", "--kernel", "cpu/*", "--op", op, *words)["cases"]
     assert {case["verdict"] for case in cases} == {"pass"}
     assert len({(case["dtype"], case["reduce"]) for case in cases}) == 4 * 5 + 4 * 8
 
@@ -105,7 +105,7 @@ def test_an_id_follows_a_files_content_and_not_its_name(dc):
 
 def test_the_printed_command_reruns_that_case_alone(dc):
     np.save(dc.folder / "it's $a file.npy", np.random.default_rng(7).random(900, "f4"))
-    words = ["--op", "scan", "--array", "values=it's $a file.npy", "--option", "tile=4,8"]
+    words = ["--kernel", "cpu/scan/*", "--array", "values=it's $a file.npy", "--option", "tile=4,8"]
     report = dc("run", *words, "--require", "repeatable", "--reps", 20, status=1).stdout
     failures = re.findall(r"\(case (\w+)\).*?rerun: ([^\n]*)", report, re.DOTALL)
     assert len(failures) == 2

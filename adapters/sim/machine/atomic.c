@@ -94,7 +94,7 @@ void sim_step_atomic(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         for (; done < count; done++)
             digest += update(warp, insn, &span, turns[done]);
     }
-    sim_scheduling_point(warp);
+    (insn->flags & SIM_DECIDES ? sim_critical_point : sim_scheduling_point)(warp);
     if (insn->flags & SIM_DECIDES)
         sim_polled(warp, insn, mask, digest);
 }

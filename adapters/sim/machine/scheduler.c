@@ -53,9 +53,9 @@ void sim_wake(sim_warp *warp) {
     SIM_ADD(s.ready, warp);
 }
 
-void sim_before_update(sim_warp *warp) {
+void sim_critical_point(sim_warp *warp) {
     sim_scheduling_point(warp);
-    if (s.holds && sim_draw() % 4)
+    if (s.holds && sim_draw() % 3)
         sim_pause_warp(warp, SIM_HELD);
 }
 

@@ -93,7 +93,7 @@ void sim_step_load(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         }
     }
     if (seen_by_others)
-        (insn->flags & SIM_THEN_STORED ? sim_before_update : sim_scheduling_point)(warp);
+        (insn->flags & SIM_THEN_STORED ? sim_critical_point : sim_scheduling_point)(warp);
     if (seen_by_others && polls)
         sim_polled(warp, insn, mask, digest);
 }
@@ -159,5 +159,5 @@ void sim_step_store(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
             store_element(warp, insn, &span, bytes, element);
     }
     if (seen_by_others)
-        sim_scheduling_point(warp);
+        (insn->flags & SIM_POLLS ? sim_critical_point : sim_scheduling_point)(warp);
 }

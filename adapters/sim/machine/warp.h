@@ -242,8 +242,9 @@ static inline void sim_scheduling_point(sim_warp *warp) {
         sim_pause_warp(warp, SIM_PREEMPTED);
 }
 
-/* The same between a load and a store to one address, where a long wait shows a lost update. */
-void sim_before_update(sim_warp *warp);
+/* The same where a long wait is most likely to show a race: between a load and a store to one
+ * address, and after a flag or a ticket that others act on. */
+void sim_critical_point(sim_warp *warp);
 
 /* For a warp that a barrier lets go. */
 void sim_wake(sim_warp *warp);
