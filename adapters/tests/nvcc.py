@@ -16,10 +16,8 @@ CACHE = ROOT / "build/cuda-programs"
 SIM = ROOT / "adapters/sim"
 PROGRAMS = SIM / "tests/programs"
 
-needs_simulator = pytest.mark.skipif(
-    not shutil.which("nvcc") or not (BUILD / "lib/detcheck/sim").is_dir(),
-    reason="the simulated GPU needs the CUDA toolkit",
-)
+HAS_SIMULATOR = bool(shutil.which("nvcc")) and (BUILD / "lib/detcheck/sim").is_dir()
+needs_simulator = pytest.mark.skipif(not HAS_SIMULATOR, reason="it needs the CUDA toolkit")
 
 
 @cache

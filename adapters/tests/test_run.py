@@ -5,22 +5,25 @@ import shlex
 
 import numpy as np
 import pytest
+from nvcc import HAS_SIMULATOR
 
 SMALL = ["--dtype", "f32", "--reduce", "sum", "--input", "concentrated:n=500"]
 ATOMIC = ["run", "--kernel", "cpu/scatter/atomic", *SMALL]
 
 
 def test_quick_is_the_default_and_leaves_nothing_unchecked(dc):
-    run = dc.json("run", "--strict")
+    run = dc.json("run", *(["--strict"] if HAS_SIMULATOR else []))
     assert run["suite"] == "quick"
-    assert {case["verdict"] for case in run["cases"]} == {"pass"}
+    for case in run["cases"]:
+        assert case["verdict"] == ("pass" if HAS_SIMULATOR or case["device"] == "cpu" else "skip")
     shipped = {kernel["name"] for kernel in dc.json("list", "kernels") if not kernel["planted"]}
     assert {case["kernel"] for case in run["cases"]} == shipped
 
 
 def test_selftest_catches_every_planted_fault(dc):
     planted = dc.json("run", "selftest")["planted"]
-    shipped = {kernel["name"] for kernel in dc.json("list", "kernels") if kernel["planted"]}
+    runnable = [k for k in dc.json("list", "kernels") if HAS_SIMULATOR or k["device"] == "cpu"]
+    shipped = {kernel["name"] for kernel in runnable if kernel["planted"]}
     assert {fault["kernel"] for fault in planted if fault["caught"]} == shipped
 
 

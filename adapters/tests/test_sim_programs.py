@@ -29,9 +29,12 @@ def test_programs_give_right_answers_under_several_seeds(dc, name):
             assert re.findall(r"^ok (\w+)$", done.stdout, re.M) == parts, (build, seed)
 
 
-def test_per_thread_default_streams_run(dc):
+def test_a_per_thread_default_stream_is_not_the_legacy_one(dc):
     path = program("runtime", "-O2", "-arch=compute_90", "--default-stream=per-thread")
-    assert "ok sparse_use_of_much_memory" in sim(dc, path).stdout
+    for part in ("kinds_of_memory", "pitched_copies", "symbols"):
+        sim(dc, path, part)
+    # It counts on the legacy stream's waiting for the others.
+    assert "wrong" in sim(dc, path, "streams_and_events", status=10).stdout
 
 
 def runtime():
