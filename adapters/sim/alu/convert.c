@@ -69,6 +69,6 @@ uint64_t sim_convert(const sim_insn *insn, const uint64_t x[4]) {
         return from_float(insn, x[0]);
     /* The upper element comes from a, or from a's upper element. */
     bool packed = insn->from->elements == 2;
-    return from_float(insn, packed ? x[0] >> insn->from->bits : x[0]) << bits |
-           from_float(insn, packed ? x[0] : x[1]);
+    uint64_t upper = from_float(insn, packed ? x[0] >> insn->from->bits : x[0]);
+    return upper << (bits == 8 ? 8 : 16) | from_float(insn, packed ? x[0] : x[1]);
 }
