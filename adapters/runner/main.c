@@ -1,5 +1,6 @@
 /* The runner: the process in which kernels run, so that nothing they do can harm the run. */
 #include "adapters/runner/host.h"
+#include "adapters/runner/linger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,6 +66,7 @@ static void catch_faults(void) {
 
 static bool receive_order(dc_order *order) {
     ssize_t bytes;
+    dc_linger(DC_SOCKET_FD);
     do
         bytes = recv(DC_SOCKET_FD, order, sizeof *order, 0);
     while (bytes < 0 && errno == EINTR);

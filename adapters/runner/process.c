@@ -1,6 +1,7 @@
 #include "adapters/runner/process.h"
 
 #include "adapters/api/home.h"
+#include "adapters/runner/linger.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,6 +64,7 @@ static bool has_died(const dc_process *process, dc_answer *answer) {
 /* Time is counted in short steps, so that a run that was suspended does not see a hang. */
 static void await_answer(const dc_process *process, double timeout, dc_answer *answer) {
     struct pollfd waiting = {process->socket, POLLIN, 0};
+    dc_linger(process->socket);
     for (double before = now(), waited = 0; waited < timeout;) {
         if (poll(&waiting, 1, waiting.fd < 0 ? 1 : POLL_MILLISECONDS) > 0) {
             if (recv(process->socket, answer, sizeof *answer, MSG_DONTWAIT) == sizeof *answer)
