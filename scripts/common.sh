@@ -8,7 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 test_python() {
     local python
     for python in python3 /usr/bin/python3; do
-        if "$python" -c 'import numpy, pytest' 2>/dev/null; then
+        if "$python" -c 'import numpy, pytest, xdist' 2>/dev/null; then
             echo "$python"
             return
         fi
