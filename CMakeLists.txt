@@ -4,6 +4,7 @@ project(detcheck VERSION 0.1.0 LANGUAGES C ASM
 
 option(DETCHECK_CUDA "Build the simulated GPU and the CUDA kernels, if the toolkit is there" ON)
 option(DETCHECK_CUDA_KERNELS "With it, compile the CUDA kernels, which takes most of the time" ON)
+option(DETCHECK_MPI "Build programs for the MPI and OpenSHMEM libraries that are there" ON)
 option(DETCHECK_TESTS "Build the tests, which need cmocka" OFF)
 option(DETCHECK_WERROR "Treat the compiler's warnings as errors" OFF)
 option(DETCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

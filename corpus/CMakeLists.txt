@@ -1,6 +1,6 @@
 add_library(corpus STATIC
-  generators/design.c generators/generate.c generators/layouts.c generators/sets.c
-  generators/values.c)
+  generators/collectives.c generators/design.c generators/generate.c generators/layouts.c
+  generators/sets.c generators/values.c)
 target_link_libraries(corpus PUBLIC verifier)
 
 add_library(cpu_arithmetic STATIC
@@ -12,9 +12,14 @@ detcheck_plugin(cpu
   kernels/cpu/segments.c)
 target_link_libraries(plugin_cpu PRIVATE cpu_arithmetic)
 
+detcheck_plugin(shmem
+  kernels/shmem/arrival.c kernels/shmem/butterfly.c kernels/shmem/member.c kernels/shmem/rooted.c)
+target_link_libraries(plugin_shmem PRIVATE cpu_arithmetic)
+
 detcheck_plugin(faulty
-  kernels/faulty/memory.c kernels/faulty/order.c kernels/faulty/plugin.c
-  kernels/faulty/structure.c kernels/faulty/updates.c kernels/faulty/values.c)
+  kernels/faulty/collectives.c kernels/faulty/memory.c kernels/faulty/order.c
+  kernels/faulty/plugin.c kernels/faulty/structure.c kernels/faulty/updates.c
+  kernels/faulty/values.c)
 target_link_libraries(plugin_faulty PRIVATE cpu_arithmetic)
 # Its bugs are for detcheck to find, not for a sanitizer.
 target_compile_options(plugin_faulty PRIVATE -fno-sanitize=all)

@@ -37,6 +37,11 @@ static void solve(const dc_problem *problem, dc_exact *exact) {
     dc_fold_open(&fold, problem->dtype, problem->reduce);
     dc_exact empty = empty_result(problem);
     for (int64_t group = 0; group < problem->groups.count; group++) {
+        int64_t leader = dc_leader_of(&problem->groups.pes, group);
+        if (leader != group) {
+            exact[group] = exact[leader];
+            continue;
+        }
         if (!dc_group_extends(&problem->groups, group))
             dc_fold_start(&fold, FIRST_PRECISION);
         exact[group] = dc_group_terms(problem, group) ? finish_group(problem, group, &fold) : empty;

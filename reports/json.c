@@ -65,7 +65,7 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
     json_object_update_new(
         object,
         object_of(row, "t:kernel t:op t:dtype t:reduce t:input t:params t:options t:device t:model "
-                       "t:version t:label "
+                       "t:version t:library t:launcher i:nodes i:pes r:pe_spread t:label "
                        "t:verdict t:reason t:link i:reps i:patterns r:max_ulp r:max_share t:cause "
                        "t:evidence t:nan_behaviour i:exact_zeros i:missed_zeros r:strength "
                        "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun"));
@@ -76,6 +76,21 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
                                 "i:workers t:model i:seeded_reps i:free_reps i:patterns"));
     add_checks(store, id, object);
     return object;
+}
+
+static json_t *collectives_of(dc_store *store, int64_t run_id) {
+    json_t *list = json_array();
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_COLLECTIVES, run_id); dc_rows_next(row);) {
+        json_t *object =
+            object_of(row, "t:kernel t:library t:launcher t:reduce t:accuracy t:repeatable "
+                           "t:agreement t:zeros r:max_share r:pe_spread t:nan_behaviour");
+        json_object_set_new(object, "examples",
+                            list_of(store, DC_QUERY_SMALLEST, dc_row_int(row, "first"),
+                                    "t:shows t:case_id t:dtype i:team i:n i:element i:pe "
+                                    "t:input_bits t:bits t:exact_bits t:input_value t:value"));
+        json_array_append_new(list, object);
+    }
+    return list;
 }
 
 static json_t *heading_of(dc_store *store, int64_t run_id) {
@@ -100,6 +115,7 @@ static json_t *heading_of(dc_store *store, int64_t run_id) {
     json_object_set_new(
         heading, "planted",
         list_of(store, DC_QUERY_PLANTED, run_id, "t:kernel t:cause b:caught b:skipped"));
+    json_object_set_new(heading, "collectives", collectives_of(store, run_id));
     return heading;
 }
 

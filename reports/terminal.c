@@ -96,6 +96,11 @@ static void add_remarks(const dc_page *page) {
                          dc_row_words(row, "versions"),
                          dc_row_text(row, "versions") && dc_row_text(row, "plugin") ? " from " : "",
                          dc_row_text(row, "versions") ? dc_row_words(row, "plugin") : "");
+    for (row = dc_store_query(page->store, DC_QUERY_JOBS, page->run_id); dc_rows_next(row);)
+        dc_text_add_line(page->text, "job, %s: ran with %s on %" PRId64 " node%s, under %s",
+                         scope_of(row).text, dc_row_words(row, "versions"),
+                         dc_row_int(row, "nodes"), dc_plural(dc_row_int(row, "nodes")),
+                         dc_row_words(row, "launcher"));
     for (row = dc_store_query(page->store, DC_QUERY_STRENGTHS, page->run_id); dc_rows_next(row);)
         dc_text_add_line(page->text, "repeatable, %s: %s", scope_of(row).text,
                          dc_row_words(row, "detail"));
@@ -188,6 +193,7 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
         add_failures(&page,
                      dc_row_int(totals, "fail") + dc_row_int(totals, "error") <= FEW_FAILURES);
     }
+    dc_page_collectives(&page);
     dc_text_add(report, "\n");
     size_t before = report->length;
     add_exceptions(&page);

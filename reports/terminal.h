@@ -25,6 +25,9 @@ void dc_page_word(const dc_page *page, dc_colour colour, const char *word);
 void dc_page_cases(const dc_page *page, bool with_inputs);
 void dc_page_kernels(const dc_page *page);
 
+/* What each collective did with each reduction, and the examples of what needs attention. */
+void dc_page_collectives(const dc_page *page);
+
 /* Returns how many were missed. */
 int64_t dc_page_planted(const dc_page *page);
 

@@ -37,4 +37,7 @@ dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *com
                        const char *suite, dc_executor *recorded, dc_outcome **outcome,
                        dc_error *error);
 
+/* Starts DC_QUERY_CASES on an outcome's run. */
+dc_rows *dc_outcome_cases(const dc_outcome *outcome);
+
 #endif

@@ -2,6 +2,7 @@
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
 #include "adapters/runner/runners.h"
+#include "reports/details.h"
 #include "reports/escape.h"
 #include "reports/json_text.h"
 
@@ -89,8 +90,43 @@ static void try_device(json_t *parts, const char *name, const char *absence, con
              works ? "a correct CUDA kernel passes, and a planted race is caught" : reason.message);
 }
 
-static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *broken,
-                         dc_error *error) {
+/* With two PEs and a sum of integers, only a broken launch or library fails. */
+static dc_status try_job(json_t *parts, const dc_request *given, const char *interface,
+                         const char *kernel, int *broken, dc_error *error) {
+    const char *const options[] = {"db",   ":memory:", "kernel", kernel,  "dtype",
+                                   "i32",  "reduce",   "sum",    "input", "uniform:n=8,pes=2",
+                                   "reps", "2",        NULL};
+    dc_request *request = dc_request_new();
+    dc_outcome *outcome = NULL;
+    if (request && given) {
+        request->flags.regimen = given->flags.regimen;
+        request->flags.plugins = given->flags.plugins;
+    }
+    dc_status status = request ? set_all(request, options, error) : DC_NO_MEMORY(error);
+    if (status == DC_OK)
+        status = dc_run(request, &outcome, error);
+    dc_rows *row = status == DC_OK ? dc_outcome_cases(outcome) : NULL;
+    if (row && dc_rows_next(row)) {
+        bool works = dc_row_is(row, "verdict", "pass");
+        bool absent = dc_row_is(row, "verdict", "skip");
+        char detail[1200];
+        dc_print(detail, sizeof detail, "%s",
+                 dc_row_text(row, "reason") ? dc_row_text(row, "reason")
+                                            : "a sum of integers is wrong");
+        if (works)
+            dc_print(detail, sizeof detail, "%s adds integers on 2 PEs on %d node%s",
+                     dc_row_words(row, "version"), (int)dc_row_int(row, "nodes"),
+                     dc_plural(dc_row_int(row, "nodes")));
+        *broken += !works && !absent;
+        add_part(parts, interface, works ? "ok" : absent ? "absent" : "broken", detail);
+    }
+    dc_outcome_free(outcome);
+    dc_request_free(request);
+    return status;
+}
+
+static dc_status examine(const dc_request *request, dc_pool *pool, dc_format format, dc_text *text,
+                         int *broken, dc_error *error) {
     dc_items facts = {0};
     dc_gpu gpu;
     dc_error no_gpu;
@@ -99,6 +135,14 @@ static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *br
     DC_TRY(dc_environment(pool, &gpu, &facts, error));
     dc_path home = dc_home("");
     json_t *parts = json_array();
+    /* First, since the options may be bad. */
+    dc_status status = try_job(parts, request, "mpi", "mpi/allreduce", broken, error);
+    if (status == DC_OK)
+        status = try_job(parts, request, "openshmem", "openshmem/allreduce", broken, error);
+    if (status != DC_OK) {
+        json_decref(parts);
+        return status;
+    }
     json_t *environment = json_pack("{so}", "installation", dc_json_text(home.text));
     for (int i = 0; i < DC_COUNT(trials); i++) {
         dc_error reason;
@@ -133,16 +177,16 @@ static dc_status examine(dc_pool *pool, dc_format format, dc_text *text, int *br
     return DC_OK;
 }
 
-dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error) {
+dc_status dc_doctor(const dc_request *request, dc_format format, FILE *stream, dc_error *error) {
     dc_caller caller = dc_enter();
     dc_pool pool = {0};
     dc_text text = {0};
     int broken = 0;
-    dc_status status = examine(&pool, format, &text, &broken, error);
+    dc_status status = examine(request, &pool, format, &text, &broken, error);
     if (status == DC_OK)
         status = dc_emit(&text, stream, error);
     if (status == DC_OK && broken)
-        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials) + 2);
+        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials) + 4);
     dc_pool_free(&pool);
     return dc_leave(&caller, status);
 }

@@ -48,6 +48,16 @@ static void find_commit(char *commit, size_t size) {
         waitpid(pid, NULL, 0);
 }
 
+/* Variables through which MPI and OpenSHMEM libraries are told which algorithm to use. */
+static bool tunes_collectives(const char *variable) {
+    static const char *const prefixes[] = {"OMPI_MCA_coll", "OMPI_MCA_scoll", "OMPI_MCA_op",
+                                           "MPIR_CVAR_",    "I_MPI_ADJUST_",  "SHMEM_REDUCE_"};
+    for (int i = 0; i < DC_COUNT(prefixes); i++)
+        if (strncmp(variable, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
 dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_error *error) {
     char cpu[128] = "";
     char commit[80] = "";
@@ -61,6 +71,10 @@ dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_e
         dc_print(cores, sizeof cores, "%d", CPU_COUNT(&allowed));
     if (uname(&names) == 0)
         dc_print(system, sizeof system, "%s %s %s", names.sysname, names.release, names.machine);
+    char tuning[2048] = "";
+    for (char **variable = environ; variable && *variable; variable++)
+        if (tunes_collectives(*variable))
+            dc_append(tuning, sizeof tuning, " ", "%s", *variable);
     const dc_fact found[] = {
         {"detcheck", dc_version()},
         {"cpu", cpu},
@@ -78,6 +92,7 @@ dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_e
         {"gpu", gpu->name},
         {"cuda_driver", gpu->driver},
         {"cuda_runtime", gpu->runtime},
+        {"mpi_tuning", tuning},
     };
     for (int i = 0; i < DC_COUNT(found); i++) {
         dc_fact fact = {found[i].name, dc_pool_print(pool, "%s", found[i].value)};

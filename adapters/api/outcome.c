@@ -14,6 +14,10 @@ dc_status dc_outcome_status(const dc_outcome *outcome) {
     return outcome->status;
 }
 
+dc_rows *dc_outcome_cases(const dc_outcome *outcome) {
+    return dc_store_query(outcome->store, DC_QUERY_CASES, outcome->run_id);
+}
+
 void dc_outcome_free(dc_outcome *outcome) {
     if (outcome)
         dc_store_close(outcome->store);

@@ -1,16 +1,33 @@
 /* The one place where the verifier's tables are filled in. */
 #include "adapters/api/api.h"
 #include "adapters/files/files.h"
+#include "adapters/jobs/jobs.h"
 #include "adapters/runner/runners.h"
 #include "corpus/corpus.h"
 #include "oracles/oracles.h"
+
+static dc_status list_kernels(dc_pool *pool, const char *plugin, dc_items *kernels,
+                              dc_error *error) {
+    dc_pe_program program = {0};
+    if (plugin)
+        DC_TRY(dc_pe_program_read(pool, plugin, &program, error));
+    if (program.path)
+        return dc_job_kernels(pool, &program, kernels, error);
+    DC_TRY(dc_plugin_kernels(pool, plugin, kernels, error));
+    return plugin ? DC_OK : dc_job_kernels(pool, NULL, kernels, error);
+}
+
+static dc_status open_executor(const dc_case *first, dc_executor **executor, dc_error *error) {
+    return (first->site.job.program ? dc_jobs_open : dc_runners_open)(executor, error);
+}
 
 const dc_registry dc_registered = {
     .oracle = &dc_mpfr_oracle,
     .generator = &dc_group_inputs,
     .read_array = dc_read_array,
-    .list_kernels = dc_plugin_kernels,
+    .list_kernels = list_kernels,
     .find_gpu = dc_find_gpu,
     .find_models = dc_find_models,
-    .open_executor = dc_runners_open,
+    .find_job = dc_find_job,
+    .open_executor = open_executor,
 };

@@ -34,17 +34,22 @@ const command commands[COMMANDS] = {
              "gives 3.",
              "  nvcc -O2 -arch=sm_90 -cudart shared -lineinfo sum.cu -o sum\n"
              "  detcheck sim --seed 7 -- ./sum\n"},
-    [BUILD] = {"build", "cub --out FILE [OPTION...]",
-               "compile the CUB wrappers against your own headers",
-               "It runs nvcc, or $CUDACXX. Given to --plugin, the result takes the place of the "
-               "shipped cub/*.",
+    [BUILD] = {"build", "cub|mpi|openshmem --out FILE [OPTION...]",
+               "compile a shipped wrapper against your own library",
+               "For cub it runs nvcc, or $CUDACXX, and for the others the library's compiler "
+               "wrapper. Given to\n"
+               "--plugin, the result takes the place of the shipped cub/*, mpi/* or openshmem/*.",
                "  detcheck build cub --include ~/cccl --dtype f64 --out my-cub.so\n"
-               "  detcheck run cub-reduce-by-key --plugin ./my-cub.so --no-xfail\n"},
+               "  detcheck build mpi --cc /opt/mpich/bin/mpicc --out my-mpi\n"
+               "  detcheck run --plugin ./my-mpi --reduce max\n"},
     [LIST] = {"list", "kernels|ops|inputs|suites|runs [OPTION...]", "show what exists",
               "--kernel, --op and --plugin apply to kernels, and --db to runs.",
               "  detcheck list kernels --op scatter\n"},
     [DOCTOR] = {"doctor", "[OPTION...]", "try out this installation, and say what it can check",
-                "It runs a few small cases, and stores nothing.", "  detcheck doctor\n"},
+                "It runs a few small cases, and stores nothing. MPI and OpenSHMEM get a launch of "
+                "two PEs.",
+                "  detcheck doctor\n  detcheck doctor --launcher 'srun -N 2 -n {workers}' "
+                "--scratch ~/scratch\n"},
 };
 
 enum {
@@ -60,7 +65,7 @@ enum {
 const flag flags[] = {
     {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
     {"op", "OP", R | V | E | L, "the operation; repeatable where it selects kernels"},
-    {"plugin", "LIB.so", R | L, "the kernels in a shared library; repeatable"},
+    {"plugin", "FILE", R | L | D, "a shared library of kernels, or what `build` made; repeatable"},
     {"dtype", "T[,...]", R | V | E | B,
      "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
     {"reduce", "R[,...]", R | V | E, "sum (the default with --array) prod min max mean and or xor"},
@@ -72,15 +77,24 @@ const flag flags[] = {
     {"out", "FILE", E | B, "the file to write"},
     {"include", "DIR", B, "a checkout of CCCL, or a folder of headers; repeatable (the toolkit's)"},
     {"arch", "N", B, "the architecture of the PTX (90)"},
+    {"cc", "COMMAND", B, "the compiler wrapper, with any options or sources (mpicc, oshcc)"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
     {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
     {"seed", "S", R | V | S, "the master seed, decimal or hex (0x2a)"},
-    {"workers", "N[,...]", R, "thread counts, or on a GPU the warps in a block (1,3,8)"},
+    {"workers", "N[,...]", R,
+     "thread counts, or on a GPU the warps in a block (1,3,8);\nfor allreduce, PEs (those of the "
+     "input)"},
     {"schedule", "KIND", R, "seeded, free or both (both)"},
-    {"timeout", "T", R, "the limit for one repetition (30s)"},
+    {"timeout", "T", R | D, "the limit for one repetition (30s), and above 60s for a launch too"},
     {"device", "KIND", R,
      "for CUDA kernels: gpu, sim, or auto for a real GPU if there is one (auto)"},
     {"gpu", "MODEL[,...]", R, "the models to simulate: h100 a100 t4 (all that can run the plugin)"},
+    {"library", "NAME", R | D, "openmpi or mpich (that of the launcher, or else of mpicc)"},
+    {"launcher", "COMMAND", R | D,
+     "how MPI and OpenSHMEM jobs start, such as 'srun -n {workers}';\n{default} stands for the "
+     "library's own, on this machine"},
+    {"scratch", "DIR", R | D, "a folder that all nodes share (with --launcher, the current one)"},
+    {"launches", "N", R, "spread the repetitions over 1 to 3 jobs that run side by side (1)"},
     {"gpu", "MODEL", S, "h100, a100 or t4 (h100)"},
     {"timeout", "T", S, "the limit for the program (none)"},
     {"allow-finding", "KIND[,...]", S, "turn off never-written, barrier or livelock"},

@@ -21,7 +21,7 @@ typedef struct flag {
     const char *help;
 } flag;
 
-enum { MOST_FLAGS = 48 };
+enum { MOST_FLAGS = 64 };
 
 extern const command commands[COMMANDS];
 extern const flag flags[]; /* ends in a row without a name */

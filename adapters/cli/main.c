@@ -70,7 +70,7 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
                    ? dc_list(call->request, call->operand, format, stdout, error)
                    : DC_BAD(error, "list what? One of: kernels, ops, inputs, suites, runs");
     case DOCTOR:
-        return dc_doctor(format, stdout, error);
+        return dc_doctor(call->request, format, stdout, error);
     default:
         return judge(call, format, verdict, error);
     }

@@ -212,8 +212,8 @@ static void close_runners(dc_executor *self) {
     free(r);
 }
 
-dc_status dc_runners_open(const dc_kernel_info *kernel, dc_executor **executor, dc_error *error) {
-    (void)kernel;
+dc_status dc_runners_open(dc_executor **executor, dc_error *error) {
+
     runners *r = calloc(1, sizeof *r);
     dc_status status = r ? dc_arena_open(&r->arena, error) : DC_NO_MEMORY(error);
     if (status != DC_OK) {

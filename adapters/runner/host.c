@@ -122,6 +122,10 @@ static void run(dc_host *host, const dc_order *order, dc_answer *answer) {
     check(answer, DC_FAILED, "the kernel reported an error: ", host->kernel.run(&host->call));
     if (on_gpu && dc_cuda_download(&host->cuda, order, answer))
         dc_cuda_take_findings(answer);
+    if (host->team.damage.cause && answer->ending == DC_RETURNED) {
+        answer->cause = host->team.damage.cause;
+        dc_print(answer->message, sizeof answer->message, "%s", host->team.damage.evidence);
+    }
     answer->seeded = on_gpu ? host->cuda.simulator != NULL : order->seeded && host->team.used;
     for (int i = 0; i < order->outputs; i++)
         answer->lengths[i] = host->order.arrays[order->inputs + i].array.count;

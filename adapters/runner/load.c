@@ -97,6 +97,7 @@ dc_status dc_describe_kernel(const dc_kernel *kernel, dc_kernel_info *info, dc_e
                                          .has_max_ulp = kernel->max_ulp > 0,
                                          .max_ulp = kernel->max_ulp}};
     copy(info->summary, sizeof info->summary, kernel->summary);
+    copy(info->basis, sizeof info->basis, kernel->basis);
     copy(info->version, sizeof info->version, kernel->version);
     if (!copy(info->name, sizeof info->name, kernel->name) ||
         !copy(info->op, sizeof info->op, kernel->op) ||

@@ -50,6 +50,10 @@ static void on_fault(int number, siginfo_t *info, void *context) {
 
 static void give_up(bool deadlock, const char *message) {
     dc_answer answer = {.ending = deadlock ? DC_HUNG : DC_FAILED, .dying = true};
+    if (host.team.damage.cause) {
+        answer.ending = DC_CRASHED;
+        answer.cause = host.team.damage.cause;
+    }
     dc_print(answer.message, sizeof answer.message, "%s", message);
     answer_and_die(&answer);
 }

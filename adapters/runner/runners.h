@@ -5,7 +5,7 @@
 #include "verifier/repeat/executor.h"
 
 dc_status dc_plugin_kernels(dc_pool *pool, const char *plugin, dc_items *kernels, dc_error *error);
-dc_status dc_runners_open(const dc_kernel_info *kernel, dc_executor **executor, dc_error *error);
+dc_status dc_runners_open(dc_executor **executor, dc_error *error);
 
 dc_status dc_find_gpu(dc_gpu *gpu, dc_error *error);
 dc_status dc_find_models(const char *list, int oldest_arch, dc_site *site, dc_error *error);

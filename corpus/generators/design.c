@@ -4,13 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_N = 1000, TERMS_PER_GROUP = 8, COPIES = 9, MOST_NAMES = 48 };
+enum {
+    DEFAULT_N = 1000,
+    DEFAULT_PES = 4,
+    MOST_PES = 1024,
+    TERMS_PER_GROUP = 8,
+    COPIES = 9,
+    MOST_NAMES = 48
+};
 
 static const struct {
     const char *name;
     const char *summary;
 } settings[] = {
-    {"n", "elements along the reduced axis (1000)"},
+    {"n", "elements along the reduced axis; for allreduce, on each PE (1000)"},
+    {"pes", "for allreduce: the number of PEs (each of --workers, or else 4)"},
     {"values", "the kind of values, for an input named after a layout (uniform)"},
     {"layout", "the layout, for an input named after its values (spread); gives a scan keys"},
     {"groups", "targets, segments or runs (n / 8)"},
@@ -113,6 +121,7 @@ static dc_status read_settings(dc_recipe *recipe, dc_design *design, dc_error *e
             dc_parse_name("setting", dc_settings_name(&recipe->settings, i), names, &index, error));
     DC_TRY(read_int(recipe, "n", 0, &design->n, error));
     DC_TRY(read_int(recipe, "groups", 1, &design->groups, error));
+    DC_TRY(read_int(recipe, "pes", 1, &design->pes, error));
     DC_TRY(read_int(recipe, "at", 0, &design->at, error));
     DC_TRY(read_int(recipe, "batch", 1, &design->batch, error));
     DC_TRY(read_int(recipe, "inner", 1, &design->inner, error));
@@ -127,7 +136,29 @@ static bool is_op(const dc_design *design, const char *name) {
     return strcmp(design->op, name) == 0;
 }
 
-static dc_status fill_in(const dc_recipe *recipe, dc_design *design, dc_error *error) {
+static int64_t param_or(const dc_recipe *recipe, const char *name, int64_t absent) {
+    const char *text = dc_settings_get(&recipe->params, name);
+    return text ? strtoll(text, NULL, 10) : absent;
+}
+
+/* Leaves the team empty if it does not fit. */
+static dc_status fill_in_team(dc_recipe *recipe, dc_design *design, dc_error *error) {
+    if (design->pes > MOST_PES)
+        return DC_BAD(error, "there can be 1 to %d PEs", MOST_PES);
+    design->pes = design->pes ? design->pes : DEFAULT_PES;
+    design->batch = param_or(recipe, "calls", 0);
+    design->groups = 1;
+    int64_t start = design->team.start = param_or(recipe, "start", 0);
+    int64_t stride = design->team.stride = param_or(recipe, "stride", 1);
+    int64_t fit =
+        start < design->pes && stride <= MOST_PES ? (design->pes - 1 - start) / stride + 1 : 0;
+    design->team.size = param_or(recipe, "size", fit) <= fit ? param_or(recipe, "size", fit) : 0;
+    return dc_settings_set_int(&recipe->settings, "pes", design->pes, error);
+}
+
+static dc_status fill_in(dc_recipe *recipe, dc_design *design, dc_error *error) {
+    if (is_op(design, "allreduce"))
+        return fill_in_team(recipe, design, error);
     const char *size = dc_settings_get(&recipe->params, "size");
     bool copies = strcmp(design->values->name, "repeated") == 0;
     if (size) {
@@ -166,6 +197,14 @@ static dc_status check_use(const dc_recipe *recipe, const dc_design *design, dc_
                 : DC_OK;
 }
 
+static const char *why_not_collective(const dc_recipe *recipe, const dc_design *design) {
+    if (design->layout || design->initial || design->shared_index || has(recipe, "groups") ||
+        has(recipe, "batch") || has(recipe, "inner"))
+        return "allreduce has one group for each column: its shape comes from 'n', 'pes' and "
+               "'calls'";
+    return design->team.size ? NULL : "the team does not fit into that number of PEs";
+}
+
 static const char *why_not(const dc_recipe *recipe, const dc_design *design) {
     const dc_type *type = &dc_types[design->dtype];
     unsigned kind = type->is_float    ? DC_FOR_FLOATS
@@ -176,6 +215,10 @@ static const char *why_not(const dc_recipe *recipe, const dc_design *design) {
         return "its values do not exist in this data type";
     if (design->reduce == DC_PROD && type->is_float && !design->values->for_products)
         return "a product of its values would leave the type's range";
+    if (is_op(design, "allreduce"))
+        return why_not_collective(recipe, design);
+    if (design->pes || design->values->term == dc_special_term)
+        return "it is for allreduce only";
     if (is_op(design, "reduce") ? design->layout != NULL : !design->layout && has(recipe, "groups"))
         return "reduce has no layout of groups, and scan has one only with 'layout'";
     if (is_op(design, "reduce") && has(recipe, "groups"))
@@ -194,6 +237,7 @@ static const char *why_not(const dc_recipe *recipe, const dc_design *design) {
 static dc_status check_size(const dc_design *design, dc_error *error) {
     double lines =
         (double)(design->batch ? design->batch : 1) * (double)(design->inner ? design->inner : 1);
+    lines *= (double)(design->pes ? design->pes : 1);
     double bytes = lines * ((double)design->n * dc_types[design->dtype].bytes +
                             (double)design->groups * 2 * sizeof(int64_t));
     return dc_check_memory(bytes, "it", error);

@@ -61,6 +61,11 @@ struct dc_design {
     double condition;
     bool initial;
     bool shared_index;
+    /* For allreduce, `values` is batch x pes x n, where `batch` counts the calls. */
+    int64_t pes; /* 0 for other operations */
+    struct {
+        int64_t start, stride, size;
+    } team;
 };
 
 /* Checks a recipe and reads it. The rest is as for dc_generator's `resolve`. */
@@ -74,6 +79,17 @@ dc_status dc_inputs_each_setting(dc_visit visit, void *user, dc_error *error);
 dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error);
 dc_status dc_inputs_each_member(const char *set, const char *op, dc_visit visit, void *user,
                                 dc_error *error);
+
+/* The sets for allreduce. */
+dc_status dc_collective_brief(dc_visit visit, void *user, dc_error *error);
+dc_status dc_collective_standard(dc_visit visit, void *user, dc_error *error);
+
+/* The kind `specials`. A turn picks one special value and the PE that holds it. In the input each
+ * column has the next turn. Each probe gives one turn to all its columns, at n = 1 and again at the
+ * input's n: this sets the design's n, and returns that turn. */
+uint64_t dc_special_term(const dc_design *design, const dc_spot *spot);
+int dc_special_probes(int64_t size);
+int64_t dc_special_probe(dc_design *design, int probe, dc_short_text *label);
 
 /* Where the special term of a group lies on this turn. */
 int64_t dc_special_position(const dc_design *design, int64_t turn, int64_t length);

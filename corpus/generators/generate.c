@@ -138,15 +138,47 @@ static void vary(builder *b, int probe, dc_generated *generated) {
                  "probe %d, with the special terms moved", probe);
 }
 
+/* A PE outside the team gets ordinary values, which would show in any result. */
+static uint64_t term_on_pe(const dc_design *d, int64_t pe, int64_t turn, int64_t element) {
+    int64_t offset = pe - d->team.start;
+    bool in_team =
+        offset >= 0 && offset % d->team.stride == 0 && offset / d->team.stride < d->team.size;
+    dc_spot spot = {turn, in_team ? offset / d->team.stride : 0, d->team.size,
+                    d->seed + GROUP_SEED_STREAM + (uint64_t)turn,
+                    dc_random(d->seed, VALUE_STREAM, (uint64_t)element)};
+    return in_team ? d->values->term(d, &spot)
+                   : dc_encode(d->dtype, (double)(100 + spot.draw.word[0] % 100));
+}
+
+static dc_status build_collective(dc_design *d, int probe, dc_generated *generated,
+                                  dc_error *error) {
+    int64_t turn = probe ? dc_special_probe(d, probe, &generated->label) : 0;
+    int64_t shape[3] = {d->batch, d->pes, d->n};
+    const dc_array *values;
+    dc_array like;
+    if (d->values->term == dc_special_term && d->n > 0)
+        generated->probes = dc_special_probes(d->team.size);
+    DC_TRY(dc_array_shape(&like, "values", d->dtype, d->batch ? 3 : 2, shape + !d->batch, error));
+    DC_TRY(dc_arrays_make(&generated->arrays, &like, &values, error));
+    for (int64_t i = 0; i < values->count; i++) {
+        int64_t column = i / d->n / d->pes * d->n + i % d->n;
+        dc_put(values, i, term_on_pe(d, i / d->n % d->pes, probe ? turn : column, i));
+    }
+    return DC_OK;
+}
+
 dc_status dc_inputs_generate(const dc_recipe *recipe, int probe, dc_generated *generated,
                              dc_error *error) {
     dc_recipe copy = *recipe;
     builder b = {.scatters = strcmp(recipe->op, "scatter") == 0};
     bool applies;
     DC_TRY(dc_design_read(&copy, &b.design, &applies, error));
-    vary(&b, probe, generated);
+
     generated->overflows =
         strcmp(b.design.values->name, "overflow") == 0 && !dc_is_extreme(recipe->reduce);
+    if (b.design.pes)
+        return build_collective(&b.design, probe, generated, error);
+    vary(&b, probe, generated);
     dc_status status = make_arrays(&b, generated, error);
     int64_t lines = or_one(b.design.batch) * or_one(b.design.inner);
     for (int64_t line = 0; status == DC_OK && line < lines; line++)

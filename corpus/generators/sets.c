@@ -99,7 +99,8 @@ static dc_status visit_list(const member *list, const char *op, dc_visit visit, 
 }
 
 static dc_status visit_brief(const char *op, dc_visit visit, void *user, dc_error *error) {
-    return visit_list(brief, op, visit, user, error);
+    return strcmp(op, "allreduce") == 0 ? dc_collective_brief(visit, user, error)
+                                        : visit_list(brief, op, visit, user, error);
 }
 
 static dc_status visit_lengths(const char *op, dc_visit visit, void *user, dc_error *error) {
@@ -147,6 +148,8 @@ static dc_status visit_long(const char *op, dc_visit visit, void *user, dc_error
 }
 
 static dc_status visit_standard(const char *op, dc_visit visit, void *user, dc_error *error) {
+    if (strcmp(op, "allreduce") == 0)
+        return dc_collective_standard(visit, user, error);
     DC_TRY(visit_brief(op, visit, user, error));
     DC_TRY(visit_cross(op, visit, user, error));
     DC_TRY(visit_lengths(op, visit, user, error));

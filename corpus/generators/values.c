@@ -203,7 +203,9 @@ int dc_places_in(int64_t n) {
 int64_t dc_special_position(const dc_design *design, int64_t turn, int64_t length) {
     const int64_t ends[END_PLACES] = {length / 2, 0, length - 1, 1, length - 2 + length};
     int64_t place = turn % dc_places_in(design->n);
-    int64_t at = place < END_PLACES ? ends[place] : tile_edges[place - END_PLACES];
+    int64_t at = design->pes          ? turn
+                 : place < END_PLACES ? ends[place]
+                                      : tile_edges[place - END_PLACES];
     return (design->at >= 0 ? design->at : at) % length;
 }
 
@@ -231,5 +233,7 @@ const dc_values_kind dc_values_kinds[] = {
     {"inf", "infinities of either sign, likewise", DC_FOR_FLOATS, true, true, infinities},
     {"zeros", "zeros of either sign, likewise", DC_FOR_FLOATS, true, true, zeros},
     {"repeated", "groups that are copies of each other", DC_FOR_FLOATS, true, false, repeated},
+    {"specials", "for allreduce: each kind of NaN, infinity and zero, on each PE in turn",
+     DC_FOR_FLOATS, true, false, dc_special_term},
     {0},
 };

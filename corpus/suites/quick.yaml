@@ -29,6 +29,13 @@ cases:
     input: uniform:n=1023
     reps: 200
     workers: 3
+  - kernel: shmem/*
+    dtype: f32
+    reduce: sum
+    reps: 4
+  - kernel: [shmem/*/recursive-doubling, shmem/*/arrival]
+    dtype: bf16
+    reduce: max
   # On a real GPU if there is one, and otherwise on the simulated one.
   - kernel: [cuda/*, cub/*]
     dtype: f32

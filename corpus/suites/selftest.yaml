@@ -15,7 +15,7 @@ cases:
   - {planted: lost-update, kernel: [faulty/scatter/race, faulty/*/lost-*]}
   - {planted: double-count, kernel: [faulty/*/padding-lanes, faulty/*/overlapping-tiles]}
   - {planted: empty-segment, kernel: [faulty/*/skipped-segments, faulty/*/first-value]}
-  - {planted: structure, kernel: [faulty/*/split-runs, faulty/*/stale-arg]}
+  - {planted: structure, kernel: [faulty/*/split-runs, faulty/*/stale-arg, faulty/*/wrong-team]}
   - {planted: unwritten-output, kernel: faulty/scatter/untouched-targets}
   - {planted: unwritten-workspace, kernel: faulty/reduce/dirty-workspace}
   - {planted: out-of-bounds, kernel: faulty/*-past-end}
@@ -23,6 +23,8 @@ cases:
   - {planted: crash, kernel: faulty/segmented_reduce/crash}
   - {planted: hang, kernel: faulty/reduce/deadlock}
   - {planted: any, kernel: [faulty/*/16-bit-offsets, faulty/*/missing-barrier]}
+  - {planted: pe-disagreement, kernel: faulty/allreduce/operand-order}
+  - {planted: any, kernel: faulty/allreduce/in-place-overwrite}
   - {planted: lost-update, kernel: faulty/cuda/wrong-tail}
   - {planted: wrong-identity, kernel: faulty/cuda/wrong-identity}
   - {planted: any, kernel: [faulty/cuda/neighbour-half, faulty/cuda/32-bit-index], reps: 4}
@@ -30,4 +32,5 @@ cases:
   # The same checks must raise no alarm here.
   - {kernel: cpu/*, input: brief, reps: 6, dtype: f32, reduce: sum}
   - {kernel: [cpu/*/atomic, cpu/*/lookback], input: brief, reps: 6, dtype: bf16, reduce: [sum, max]}
+  - {kernel: shmem/*, input: brief, reps: 6, dtype: f32, reduce: sum}
   - {kernel: cuda/*, input: brief, reps: 2, dtype: f32, reduce: sum}

@@ -11,6 +11,7 @@ const char *const dc_cause_names[] = {
     [DC_CAUSE_ALIGNMENT] = "alignment",
     [DC_CAUSE_PROCESS] = "process",
     [DC_CAUSE_BATCH_SIZE] = "batch-size",
+    [DC_CAUSE_PE_DISAGREEMENT] = "pe-disagreement",
     [DC_CAUSE_NAN_POLICY] = "nan-policy",
     [DC_CAUSE_SIGNED_ZERO] = "signed-zero",
     [DC_CAUSE_LOST_UPDATE] = "lost-update",

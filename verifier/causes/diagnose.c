@@ -139,6 +139,9 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
         return memory->diagnosis;
     if (inquiry->structure_wrong)
         return (dc_diagnosis){.cause = DC_CAUSE_STRUCTURE};
+    if (dc_outsiders_count(inquiry))
+        return dc_diagnosed(DC_CAUSE_STRUCTURE,
+                            "the results follow the values of PEs outside the team");
     if (FITS_ALL(inquiry, flushed) && !dc_rules_out_flushing(inquiry))
         return (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH};
     if (FITS_ALL(inquiry, borrowed))
@@ -194,6 +197,17 @@ static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
                                              "rounding in another order does; no control was run");
 }
 
+/* The cause of differences between PEs whose values are all legal. */
+static dc_diagnosis blame_pes(const dc_inquiry *inquiry, dc_cause varying) {
+    const char *evidence = inquiry->pes_differ;
+    if (!evidence && inquiry->controls_ran)
+        evidence = varying == DC_CAUSE_REORDERING
+                       ? "the controls are exact and the bits vary with the schedule, so each PE "
+                         "adds in an order of its own"
+                       : "the controls are exact, so the PEs round in different orders";
+    return dc_diagnosed(DC_CAUSE_PE_DISAGREEMENT, "%s", evidence ? evidence : "");
+}
+
 static dc_diagnosis first_of(dc_diagnosis diagnosis, dc_diagnosis otherwise) {
     return diagnosis.cause ? diagnosis : otherwise;
 }
@@ -216,6 +230,7 @@ void dc_find_causes(dc_inquiry *inquiry) {
     if (inquiry->within.seen && !varying.cause)
         varying = blame_variation(inquiry);
 
+    dc_diagnosis pes = blame_pes(inquiry, varying.cause);
     const dc_diagnosis causes[DC_CHECKS] = {
         [DC_CHECK_EXACT] = values,
         [DC_CHECK_ACCURACY] = first_of(
@@ -223,7 +238,10 @@ void dc_find_causes(dc_inquiry *inquiry) {
             dc_diagnosed(DC_CAUSE_ROUNDING, "the errors are within the bound for some order, but "
                                             "not within the ulp limit")),
         [DC_CHECK_REPEATABLE] = varying,
-        [DC_CHECK_NAN] = first_of(other, (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY}),
+        [DC_CHECK_AGREEMENT] = first_of(other, pes),
+        [DC_CHECK_NAN] = first_of(other, inquiry->nan_seen & DC_SPLIT
+                                             ? pes
+                                             : (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY}),
         [DC_CHECK_SUBNORMALS] = inquiry->control_clues.wrong || FITS_ALL(inquiry, flushed)
                                     ? values
                                     : (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH},

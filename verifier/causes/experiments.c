@@ -4,7 +4,7 @@
 
 /* A kernel that picks between two patterns at random passes for one that follows the factor
  * with the probability 2^(1 - ROUNDS). */
-enum { ROUNDS = 24, CONTROL_REPS = 4 };
+enum { ROUNDS = 24, CONTROL_REPS = 4, START_REPS = 12 };
 
 bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *a,
                              const dc_repetition *b) {
@@ -104,14 +104,41 @@ static dc_witness try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dty
 bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
     const dc_problem *problem = &inquiry->subject->problem;
     dc_subject probe = {0};
-    dc_witness wrong = {0};
-    if (may_rerun(inquiry) &&
-        dc_make_constant(inquiry, dc_neutral(problem->dtype, problem->reduce), &probe))
-        wrong = try_out(inquiry, &probe, inquiry->c->contract.accumulator,
-                        &inquiry->reference_repetition);
+    dc_repetition repetition = inquiry->reference_repetition;
+    bool wrong_alike =
+        may_rerun(inquiry) &&
+        dc_make_constant(inquiry, dc_neutral(problem->dtype, problem->reduce), &probe);
+    /* A race can also leave a stray value, but not the same one under every schedule. */
+    for (int round = 0; wrong_alike && round < START_REPS; round++) {
+        dc_witness wrong = try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition);
+        *start = round ? *start : wrong.bits;
+        wrong_alike = wrong.output && strcmp(wrong.output, "out") == 0 &&
+                      !dc_is_nan(wrong.dtype, wrong.bits) && wrong.bits == *start;
+        repetition.seed = dc_inquiry_repetition(inquiry, 0, round + 1).seed;
+    }
     dc_subject_free(&probe);
-    *start = wrong.bits;
-    return wrong.output && strcmp(wrong.output, "out") == 0 && !dc_is_nan(wrong.dtype, wrong.bits);
+    return wrong_alike;
+}
+
+bool dc_outsiders_count(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    const dc_pes *pes = &problem->groups.pes;
+    uint64_t usual = dc_encode(problem->dtype, 1);
+    uint64_t unusual =
+        dc_encode(problem->dtype, problem->reduce == DC_MIN || problem->reduce == DC_AND ? 0 : 38);
+    dc_subject probe = {0};
+    bool follows =
+        pes->size < pes->count && may_rerun(inquiry) && dc_make_constant(inquiry, usual, &probe);
+    for (int round = 0; follows && round < START_REPS; round++) {
+        dc_repetition repetition = dc_inquiry_repetition(inquiry, 0, round);
+        for (int64_t i = 0; i < problem->values.count; i++)
+            if (dc_is_bystander(pes, i))
+                dc_put(&probe.problem.values, i, round % 2 ? unusual : usual);
+        follows = (try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition).output !=
+                   NULL) == round % 2;
+    }
+    dc_subject_free(&probe);
+    return follows;
 }
 
 static bool constant_is_wrong(dc_inquiry *inquiry, uint64_t bits) {

@@ -30,4 +30,7 @@ bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_re
 void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
                          const dc_repetition *repetition, dc_hash wrong);
 
+/* Whether a collective's results follow the values of PEs outside the team. */
+bool dc_outsiders_count(dc_inquiry *inquiry);
+
 #endif

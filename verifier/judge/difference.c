@@ -46,6 +46,8 @@ void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc
                 widest = apart;
                 difference->widest = dc_witness_of(subject, contract, b, i);
                 difference->other_bits = dc_get(a, i);
+                difference->ulps =
+                    o == 0 ? dc_ulps_between(subject, i, dc_get(a, i), dc_get(b, i)) : 0;
             }
         }
     }

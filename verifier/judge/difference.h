@@ -11,7 +11,8 @@ typedef struct dc_difference {
     dc_witness first[DC_VARYING_KEPT]; /* as the second output has them */
     dc_witness widest;                 /* likewise, the one whose two values lie furthest apart */
     uint64_t other_bits;               /* what the first output has there */
-    /* How many of the elements differ in each of these ways. */
+    double ulps;                       /* between the two, or 0 */
+                                       /* How many of the elements differ in each of these ways. */
     int64_t in_sign_of_zero;
     int64_t in_nan;
     int64_t where_order_cannot_matter;

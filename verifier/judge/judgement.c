@@ -88,6 +88,8 @@ static void judge_element(const dc_subject *subject, const dc_contract *contract
         judgement->propagated = witness;
     if (newly_seen & DC_IGNORED)
         judgement->ignored = witness;
+    if (newly_seen & DC_GARBLED)
+        judgement->garbled = witness;
 
     count_checks(judgement, &ruling, &witness);
     if (!isnan(ruling.ulp))
@@ -148,6 +150,13 @@ static void judge_structure(const dc_subject *subject, const dc_contract *contra
     }
 }
 
+static void judge_bystander(const dc_subject *subject, const dc_contract *contract,
+                            const dc_array *out, int64_t index, dc_judgement *judgement) {
+    if (!dc_same_bits(out->dtype, dc_get(out, index), dc_get(&subject->problem.values, index)))
+        violate_structure(judgement, describe(subject, contract, out, index, NULL),
+                          "a PE outside the team did not keep its input");
+}
+
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement) {
     const dc_array *out = &outputs->items[0];
@@ -163,7 +172,13 @@ void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_a
         }
 
     int64_t empty = 0;
+    int64_t bystanders = 0;
     for (int64_t index = 0; index < groups; index++) {
+        if (dc_is_bystander(&subject->problem.groups.pes, index)) {
+            judge_bystander(subject, contract, out, index, judgement);
+            bystanders++;
+            continue;
+        }
         judge_element(subject, contract, out, index, judgement);
         empty += subject->exact[index].terms == 0;
     }
@@ -175,6 +190,6 @@ void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_a
     if (empty == groups)
         judgement->decided = groups;
     dc_tally *exact = &judgement->checks[DC_CHECK_EXACT];
-    if (dc_rounds(out->dtype, subject->problem.reduce) && exact->held < groups)
+    if (dc_rounds(out->dtype, subject->problem.reduce) && exact->held < groups - bystanders)
         exact->held = 0;
 }

@@ -33,11 +33,11 @@ typedef struct dc_judgement {
     int64_t blind;
     int64_t exact_zeros;
     int64_t missed_zeros;
-    bool structure_wrong; /* the length, `unique_keys` or `arg` */
+    bool structure_wrong; /* the length, `unique_keys`, `arg`, or a PE outside the team */
     unsigned nan_seen;
-    dc_witness propagated, ignored;  /* the first of each */
-    dc_witness worst[DC_WORST_KEPT]; /* by ulp error, the largest first */
-    double max_share;                /* NaN if no element has a bound */
+    dc_witness propagated, ignored, garbled; /* the first of each */
+    dc_witness worst[DC_WORST_KEPT];         /* by ulp error, the largest first */
+    double max_share;                        /* NaN if no element has a bound */
     int64_t histogram[DC_ULP_BINS];
 } dc_judgement;
 

@@ -6,7 +6,7 @@
 #include "verifier/judge/subject.h"
 
 /* What a kernel was seen to do with NaN. */
-enum { DC_PROPAGATED = 1, DC_IGNORED = 2, DC_GARBLED = 4, DC_CREATED = 8 };
+enum { DC_PROPAGATED = 1, DC_IGNORED = 2, DC_GARBLED = 4, DC_CREATED = 8, DC_SPLIT = 16 };
 
 typedef struct dc_ruling {
     uint32_t held; /* these three are sets of checks */

@@ -1,5 +1,6 @@
 #include "verifier/judge/subject.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,16 @@ uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_
         if (dc_same_bits(problem->dtype, dc_group_term(problem, index, term), result))
             return (uint64_t)dc_group_position(problem, index, term);
     return (uint64_t)problem->groups.length;
+}
+
+double dc_ulps_between(const dc_subject *subject, int64_t group, uint64_t a, uint64_t b) {
+    dc_dtype dtype = subject->problem.dtype;
+    const dc_exact *exact = &subject->exact[group];
+    if (!dc_types[dtype].is_float || !dc_is_finite(dtype, a) || !dc_is_finite(dtype, b) ||
+        exact->flags & (DC_IS_ZERO | DC_HAS_NAN | DC_HAS_INFINITY))
+        return 0;
+    return (double)(fabsl(dc_decode(dtype, a) - dc_decode(dtype, b)) *
+                    dc_power_of_two(-exact->ulp_exponent));
 }
 
 bool dc_sums_exactly_in(const dc_exact *exact, dc_dtype dtype) {

@@ -23,6 +23,10 @@ void dc_subject_free(dc_subject *subject);
 uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
                            dc_nan_policy nan);
 
+/* How far apart two results for a group lie, in ulps of the exact one. 0 where ulps mean nothing.
+ */
+double dc_ulps_between(const dc_subject *subject, int64_t group, uint64_t a, uint64_t b);
+
 /* Whether every partial sum of the group, in any order, is a value of `dtype`. */
 bool dc_sums_exactly_in(const dc_exact *exact, dc_dtype dtype);
 

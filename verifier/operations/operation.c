@@ -4,7 +4,9 @@
 #include <string.h>
 
 const dc_operation *const dc_operations[] = {
-    &dc_op_reduce, &dc_op_segmented_reduce, &dc_op_reduce_by_key, &dc_op_scan, &dc_op_scatter, NULL,
+    &dc_op_reduce, &dc_op_segmented_reduce, &dc_op_reduce_by_key,
+    &dc_op_scan,   &dc_op_scatter,          &dc_op_allreduce,
+    NULL,
 };
 
 const char *const dc_empty_words[] = {"identity", "zero", NULL};

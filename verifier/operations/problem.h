@@ -5,6 +5,8 @@
 #ifndef DC_VERIFIER_OPERATIONS_PROBLEM_H
 #define DC_VERIFIER_OPERATIONS_PROBLEM_H
 
+#include "verifier/operations/pes.h"
+
 #include <detcheck/base/array.h>
 #include <detcheck/base/settings.h>
 
@@ -32,12 +34,13 @@ typedef struct dc_operation {
     const char *name;
     const char *summary;
     dc_array_schema arrays[4];
-    dc_param_schema params[5];
+    dc_param_schema params[6];
     dc_array_schema outputs[3];
+    bool collective; /* its workers are PEs, one for each row of `values` */
     /* Checks the arrays against each other, and fills in the outputs and the groups. */
     dc_status (*group)(dc_problem *problem, dc_error *error);
     /* Cuts borrowed inputs down to their first row or segment, whose results are a prefix of the
-     * whole problem's. Returns false if there is nothing to cut. */
+     * whole problem's. Returns false if there is nothing to cut. May be NULL. */
     bool (*first_row)(const dc_problem *whole, dc_arrays *inputs);
 } dc_operation;
 
@@ -63,6 +66,7 @@ typedef struct dc_groups {
     /* `values` as outer x length x inner, with `length` along the axis that is reduced. */
     int64_t length;
     int64_t inner;
+    dc_pes pes;
 } dc_groups;
 
 /* The caller fills in the first five fields and calls dc_problem_prepare. */

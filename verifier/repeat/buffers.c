@@ -9,12 +9,12 @@ enum { PAGE_BYTES = 4096, WORKSPACE_ALIGNMENT = 256, PLACEMENT_CYCLE = 7 };
 
 /* The first is NaN in every float type, so it shows in any sum. The second is a small positive
  * number, which a comparison does not pass over and an addition does not absorb. */
-static unsigned char poison_byte(const dc_repetition *repetition, unsigned memory) {
+unsigned char dc_poison_byte(const dc_repetition *repetition, unsigned memory) {
     return repetition->poison & memory ? 0x3c : 0xff;
 }
 
 uint64_t dc_output_poison(dc_dtype dtype, const dc_repetition *repetition) {
-    return poison_byte(repetition, DC_POISON_OUTPUTS) * UINT64_C(0x0101010101010101) &
+    return dc_poison_byte(repetition, DC_POISON_OUTPUTS) * UINT64_C(0x0101010101010101) &
            dc_all_bits(dtype);
 }
 
@@ -84,6 +84,16 @@ static guards guards_of(const dc_buffers *buffers, int index) {
     return (guards){{data - before, data + buffers->bytes[index]}, {before, after}};
 }
 
+/* In place, a PE's one buffer starts as its input. So does that of a PE outside the team. */
+static void preload_rows(const dc_array *out, const dc_problem *problem) {
+    const dc_pes *pes = &problem->groups.pes;
+    size_t bytes = (size_t)pes->width * (size_t)dc_types[out->dtype].bytes;
+    for (int64_t row = 0; row < pes->calls * pes->count; row++)
+        if (pes->in_place || !dc_pe_in_team(pes, row % pes->count))
+            memcpy((char *)out->data + (size_t)row * bytes,
+                   (const char *)problem->values.data + (size_t)row * bytes, bytes);
+}
+
 void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc_problem *problem,
                      const dc_repetition *repetition) {
     for (int i = 0; i < buffers->count; i++) {
@@ -96,7 +106,8 @@ void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
 
         guards zones = guards_of(buffers, i);
         for (int side = 0; side < 2; side++)
-            memset(zones.start[side], poison_byte(repetition, DC_POISON_GUARDS), zones.bytes[side]);
+            memset(zones.start[side], dc_poison_byte(repetition, DC_POISON_GUARDS),
+                   zones.bytes[side]);
         bool accumulates = i == buffers->inputs && (kernel->flags & DC_ACCUMULATES);
         if (i < buffers->inputs)
             memcpy(array->data, problem->inputs.items[i].data, buffers->bytes[i]);
@@ -105,10 +116,12 @@ void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
         else if (accumulates)
             dc_array_fill(array, dc_neutral(problem->dtype, problem->reduce));
         else
-            memset(array->data,
-                   poison_byte(repetition, is_workspace ? DC_POISON_WORKSPACE : DC_POISON_OUTPUTS),
-                   buffers->bytes[i]);
+            memset(
+                array->data,
+                dc_poison_byte(repetition, is_workspace ? DC_POISON_WORKSPACE : DC_POISON_OUTPUTS),
+                buffers->bytes[i]);
     }
+    preload_rows(&buffers->arrays[buffers->inputs], problem);
 }
 
 dc_diagnosis dc_buffers_locate(const dc_buffers *buffers, const unsigned char *address,
@@ -147,7 +160,7 @@ static dc_diagnosis find_change(const dc_array *original, const dc_array *now) {
 dc_diagnosis dc_buffers_inspect(const dc_buffers *buffers, const dc_kernel_info *kernel,
                                 const dc_problem *problem, const dc_repetition *repetition) {
     unsigned char whole[DC_GUARD_BYTES];
-    memset(whole, poison_byte(repetition, DC_POISON_GUARDS), sizeof whole);
+    memset(whole, dc_poison_byte(repetition, DC_POISON_GUARDS), sizeof whole);
     for (int i = 0; i < buffers->count; i++) {
         guards zones = guards_of(buffers, i);
         for (int side = 0; side < 2; side++) {

@@ -42,6 +42,9 @@ dc_diagnosis dc_buffers_inspect(const dc_buffers *buffers, const dc_kernel_info 
 dc_diagnosis dc_buffers_locate(const dc_buffers *buffers, const unsigned char *address,
                                const char *access);
 
+/* The byte that fills one kind of memory, such as DC_POISON_GUARDS. */
+unsigned char dc_poison_byte(const dc_repetition *repetition, unsigned memory);
+
 /* What an element that was never written holds after this repetition. */
 uint64_t dc_output_poison(dc_dtype dtype, const dc_repetition *repetition);
 

@@ -11,6 +11,14 @@ dc_short_text dc_site_models(const dc_site *site) {
     return list;
 }
 
+dc_hash dc_site_hash(const dc_site *site) {
+    dc_hash hash =
+        dc_hash_text(dc_hash_text((dc_hash){0}, site->device), dc_site_models(site).text);
+    if (site->job.program)
+        hash = dc_hash_text(dc_hash_text(hash, site->job.library), site->job.launcher);
+    return hash;
+}
+
 dc_status dc_source_make(const dc_source *source, int probe, dc_subject *subject,
                          dc_short_text *label, dc_error *error) {
     const dc_recipe *recipe = &source->recipe;

@@ -20,6 +20,8 @@ typedef struct dc_kernel_info {
     char options[200];
     char in_place[200];
     char version[64];
+    char basis[240];
+    char interface[16]; /* "mpi" or "openshmem" if it runs as a job under a launcher, or empty */
     uint32_t dtypes;
     uint32_t reductions;
     uint32_t flags;
@@ -43,6 +45,7 @@ typedef struct dc_source {
     const dc_arrays *arrays;
     const char *const *origins; /* alternates the arrays' names and files; ends in NULL */
     const char *label;
+    int pes;      /* of a collective, or 0 */
     dc_hash hash; /* of all that the problem depends on */
 } dc_source;
 
@@ -73,21 +76,37 @@ typedef struct dc_regimen {
     double timeout; /* seconds */
     dc_device_choice device;
     const char *models; /* to simulate, such as "h100,t4" */
+    /* For jobs. */
+    const char *library, *launcher, *scratch;
+    int launches;
 } dc_regimen;
 
 /* Adds a configuration, unless it is there. */
 dc_status dc_regimen_add_workers(dc_regimen *regimen, int workers, dc_error *error);
+
+/* How a kernel of an installed library starts. */
+typedef struct dc_job {
+    const char *program; /* that each PE runs; NULL for a kernel that is no job */
+    dc_hash program_hash;
+    const char *library;
+    const char *launcher; /* a command line, with {workers} in it */
+    const char *scratch;
+} dc_job;
 
 /* Where a case runs. Configuration i has model i modulo their number. */
 typedef struct dc_site {
     const char *device; /* cpu, gpu, sim or external */
     int model_count;    /* 0 for a kernel that needs no GPU */
     const char *models[DC_MAX_MODELS];
+    dc_job job;
     const char *missing; /* why it cannot run at all, or NULL */
 } dc_site;
 
 /* "h100,t4". */
 dc_short_text dc_site_models(const dc_site *site);
+
+/* Of what sets one platform apart from another. */
+dc_hash dc_site_hash(const dc_site *site);
 
 /* A real GPU. */
 typedef struct dc_gpu {

@@ -26,6 +26,9 @@ static void describe_variation(dc_inquiry *inquiry) {
                   difference->elements, dc_plural(difference->elements),
                   dc_bits_text(difference->widest.dtype, difference->other_bits).text,
                   dc_bits_text(difference->widest.dtype, difference->widest.bits).text);
+    if (difference->ulps > 0)
+        dc_append(finding->detail, sizeof finding->detail, ", ", "%.4g ulp apart",
+                  difference->ulps);
 }
 
 /* N equal repetitions are N - 1 trials without a difference. If a share p of runs differed, that
@@ -48,6 +51,10 @@ static void state_strength(dc_inquiry *inquiry) {
                  first->seeded_reps, first->free_reps);
     else
         dc_print(schedules, sizeof schedules, "%s schedules", first->free_reps ? "free" : "seeded");
+    if (inquiry->c->kernel->interface[0])
+        dc_append(schedules, sizeof schedules, " ",
+                  inquiry->c->regimen.launches > 1 ? "in %d launches" : "within one launch",
+                  inquiry->c->regimen.launches < reps ? inquiry->c->regimen.launches : (int)reps);
     finding->held = true;
     result->strength = 1 - pow(0.05, 1.0 / (double)(reps - 1));
     dc_print(finding->detail, sizeof finding->detail,
@@ -122,5 +129,7 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
     if (result->verdict != DC_PASS && c->kernel->oldest_arch && c->kernel->device == DC_DEVICE_CPU)
         dc_inquiry_note(&inquiry, "the plugin has CUDA code, but this kernel got host memory; a "
                                   "CUDA kernel needs .device = DC_DEVICE_CUDA");
+    if (result->verdict == DC_FAIL && inquiry.ending == DC_RETURNED && c->kernel->basis[0])
+        dc_inquiry_note(&inquiry, "%s", c->kernel->basis);
     dc_arrays_free(&inquiry.reference);
 }

@@ -161,6 +161,6 @@ void dc_controls_fill(const dc_controls *controls, int64_t number, const dc_prob
     /* What no group holds must not count, so it gets a value that would show. */
     dc_problem_fill(problem, dc_encode(problem->dtype, problem->reduce == DC_MIN ? 0 : 11));
     for (int64_t group = 0; group < problem->groups.count; group++)
-        if (!dc_group_extends(&problem->groups, group + 1))
+        if (!dc_group_extends(&problem->groups, group + 1) && dc_leads(&problem->groups.pes, group))
             fill_group(controls, number, problem, group);
 }

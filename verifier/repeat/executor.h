@@ -23,6 +23,12 @@ typedef struct dc_repetition {
 
 typedef enum dc_ending { DC_RETURNED, DC_REFUSED, DC_FAILED, DC_CRASHED, DC_HUNG } dc_ending;
 
+/* What the PEs of a job said of themselves. */
+typedef struct dc_launch {
+    char version[64];
+    int nodes; /* 0 if there is no job */
+} dc_launch;
+
 typedef struct dc_execution {
     dc_ending ending;
     char message[900];   /* for any ending but DC_RETURNED */
@@ -30,6 +36,7 @@ typedef struct dc_execution {
     dc_arrays outputs;   /* borrowed until the executor's next call */
     bool seeded;         /* the seed really decided the schedule */
     unsigned fp_mode;    /* as the kernel left it */
+    dc_launch launch;
 } dc_execution;
 
 typedef struct dc_executor dc_executor;

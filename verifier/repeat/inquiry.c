@@ -54,8 +54,11 @@ dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration
 
 dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model) {
     dc_short_text text;
-    dc_print(text.text, sizeof text.text, model ? "%d warp%s a block" : "%d worker%s", workers,
-             dc_plural(workers));
+    dc_print(text.text, sizeof text.text,
+             model                       ? "%d warp%s a block"
+             : c->source->op->collective ? "%d PE%s"
+                                         : "%d worker%s",
+             workers, dc_plural(workers));
     if (strcmp(c->site.device, "sim") == 0)
         dc_append(text.text, sizeof text.text, " ", "of the simulated %s", model);
     return text;
@@ -96,6 +99,8 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
     inquiry->executor->execute(inquiry->executor, inquiry->c, &trial->subject->problem, repetition,
                                last);
     inquiry->fp_mode |= last->fp_mode;
+    if (last->launch.nodes)
+        inquiry->result->launch = last->launch;
     dc_finding *finding =
         last->damage.cause ? dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, trial, repetition) : NULL;
     if (finding) {
@@ -213,6 +218,7 @@ void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repet
         if (trial->role != DC_PROBE || check != DC_CHECK_ZEROS)
             add_tally(inquiry, check, &judgement->checks[check], trial, repetition);
     add_nan_behaviour(inquiry, judgement, trial, repetition);
+    dc_judge_collective(inquiry, trial, repetition, judgement);
 }
 
 /* Whether an element holds poison in place of its right value. */

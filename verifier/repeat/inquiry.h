@@ -35,6 +35,7 @@ typedef struct dc_inquiry {
     unsigned nan_seen;
     char nan_propagated[120];
     char nan_ignored[120];
+    const char *pes_differ; /* in what way, if the values alone say */
 
     bool structure_wrong;
     bool own_input_wrong;
@@ -67,7 +68,7 @@ bool dc_inquiry_ok(dc_inquiry *inquiry, dc_status status);
 /* Repetition `index` of a configuration. Its factors cycle with different periods. */
 dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration, int64_t index);
 
-/* "3 workers", or "3 warps a block of the simulated a100". */
+/* "3 workers", "3 PEs", or "3 warps a block of the simulated a100". */
 dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model);
 
 /* Runs the kernel, leaving its outputs in `inquiry->last`. Also returns false, without ending the
@@ -84,6 +85,10 @@ dc_contract dc_inquiry_contract(const dc_inquiry *inquiry, dc_role role);
 /* Judges the last outputs and adds what they show to the findings. */
 void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
                       dc_judgement *judgement);
+
+/* The part of that which compares PEs. */
+void dc_judge_collective(dc_inquiry *inquiry, const dc_trial *trial,
+                         const dc_repetition *repetition, const dc_judgement *judgement);
 
 /* If the last outputs hold poison, tries the other poison. The last outputs are then gone. */
 bool dc_inquiry_find_unwritten(dc_inquiry *inquiry, const dc_trial *trial,

@@ -104,6 +104,8 @@ static bool compare_positions(dc_inquiry *inquiry) {
     int64_t term = 0;
     bool has_twins = false;
     for (int64_t group = 0; group < out->count; group++) {
+        if (!dc_leads(&problem->groups.pes, group))
+            continue;
         if (!dc_group_extends(&problem->groups, group)) {
             hash = (dc_hash){0};
             term = 0;
@@ -149,7 +151,7 @@ static bool compare_batch_sizes(dc_inquiry *inquiry) {
                                   .reduce = whole->reduce,
                                   .params = whole->params,
                                   .inputs = dc_arrays_borrow(&whole->inputs)}};
-    if (whole->op->first_row(whole, &row.problem.inputs) &&
+    if (whole->op->first_row && whole->op->first_row(whole, &row.problem.inputs) &&
         dc_inquiry_ok(inquiry, dc_problem_prepare(&row.problem, NULL, &inquiry->error)) &&
         dc_inquiry_execute(inquiry, &(dc_trial){&row, DC_PROBE, "the first row or segment alone"},
                            &inquiry->reference_repetition))

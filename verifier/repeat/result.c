@@ -6,11 +6,15 @@
 const char *const dc_verdict_names[] = {"pass",    "fail",  "skip",  "inconclusive",
                                         "allowed", "xfail", "xpass", "error"};
 
+const char *const dc_example_names[] = {"disagreement", "split", "propagated", "ignored",
+                                        "garbled"};
+
 void dc_result_start(dc_result *result) {
     *result = (dc_result){.verdict = DC_SKIP,
                           .max_ulp = NAN,
                           .max_share = NAN,
                           .strength = NAN,
+                          .pe_spread = NAN,
                           .nan_behaviour = "untested"};
     for (int check = 0; check < DC_CHECKS; check++)
         result->findings[check].verdict = DC_SKIP;

@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_REPEAT_RESULT_H
 #define DC_VERIFIER_REPEAT_RESULT_H
 
+#include "verifier/judge/agreement.h"
 #include "verifier/judge/difference.h"
 #include "verifier/repeat/executor.h"
 
@@ -49,6 +50,18 @@ typedef struct dc_configuration {
     int64_t patterns;
 } dc_configuration;
 
+/* What a column of a collective is kept to show. */
+typedef enum dc_example_kind {
+    DC_EXAMPLE_DISAGREEMENT, /* PEs differ, on terms without a NaN */
+    DC_EXAMPLE_SPLIT,        /* they differ on a NaN */
+    DC_EXAMPLE_PROPAGATED,
+    DC_EXAMPLE_IGNORED,
+    DC_EXAMPLE_GARBLED,
+    DC_EXAMPLE_KINDS
+} dc_example_kind;
+
+extern const char *const dc_example_names[];
+
 typedef struct dc_result {
     dc_verdict verdict;
     char reason[1100]; /* of a skip, an error, a crash or an expected failure */
@@ -71,6 +84,11 @@ typedef struct dc_result {
     int64_t exact_zeros;
     int64_t missed_zeros;
     const char *nan_behaviour;
+
+    /* Of a collective, over the input and its probes. */
+    double pe_spread; /* the most ulps between two PEs' results */
+    dc_example examples[DC_EXAMPLE_KINDS];
+    dc_launch launch;
 } dc_result;
 
 /* A skipped case with no findings. */

@@ -22,7 +22,8 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
     case DC_CHECK_ACCURACY:
         return "no result is a rounded number";
     case DC_CHECK_AGREEMENT:
-        return "the operation has one output, not one for each PE";
+        return problem->op->collective ? "there are no two PEs with a result to compare"
+                                       : "the operation has one output, not one for each PE";
     case DC_CHECK_NAN:
         return "the input has no NaN or infinity, and the kernel made none";
     case DC_CHECK_SUBNORMALS:
@@ -56,6 +57,8 @@ static void settle(dc_inquiry *inquiry, dc_check check) {
 static const char *nan_behaviour(unsigned seen) {
     if (seen & DC_CREATED)
         return "creates";
+    if (seen & DC_SPLIT)
+        return "pe-dependent";
     if (seen == DC_PROPAGATED)
         return "propagates";
     if (seen == DC_IGNORED)

@@ -78,10 +78,9 @@ static void parallel(const dc_call *call, int32_t workers, dc_body body, void *s
 }
 
 void dc_team_free_running(dc_team *team) {
-    team->context =
-        (dc_context){parallel, yield, barrier, load, store, compare_and_swap, add, wait};
-    team->used = team->in_region = false;
-    team->fp_mode = 0;
+    dc_team_reset(team,
+                  (dc_context){parallel, yield, barrier, load, store, compare_and_swap, add, wait},
+                  false);
 }
 
 unsigned dc_openmp_fp_mode(int threads) {

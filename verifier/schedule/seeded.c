@@ -172,9 +172,8 @@ static void parallel(const dc_call *call, int32_t workers, dc_body body, void *s
 }
 
 void dc_team_seeded(dc_team *team, uint64_t seed) {
-    team->context =
-        (dc_context){parallel, yield, barrier, load, store, compare_and_swap, add, wait};
-    team->used = team->in_region = false;
-    team->fp_mode = 0;
+    dc_team_reset(team,
+                  (dc_context){parallel, yield, barrier, load, store, compare_and_swap, add, wait},
+                  true);
     dc_picker_start(&team->picker, seed);
 }

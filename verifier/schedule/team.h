@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_SCHEDULE_TEAM_H
 #define DC_VERIFIER_SCHEDULE_TEAM_H
 
+#include "verifier/causes/cause.h"
 #include "verifier/schedule/picker.h"
 
 #include <detcheck/plugin.h>
@@ -16,7 +17,9 @@ struct dc_team {
     void (*give_up)(bool deadlock, const char *message);
     bool used; /* the kernel started a region */
     bool in_region;
-    unsigned fp_mode; /* that workers were left in */
+    unsigned fp_mode;    /* that workers were left in */
+    dc_diagnosis damage; /* that the PE runtime saw; it may be the reason for giving up */
+    bool seeded;
     dc_picker picker;
     struct dc_crew *crew; /* fibers, kept between calls */
 };
@@ -37,6 +40,9 @@ static inline dc_team *dc_team_of(const dc_context *context) {
     return (dc_team *)context;
 }
 
+/* Starts a call with these functions, and the PE runtime on top of them. */
+void dc_team_reset(dc_team *team, dc_context context, bool seeded);
+void dc_context_add_pes(dc_context *context);
 void dc_team_enter(dc_team *team, int32_t workers);
 void dc_team_check_add(const dc_team *team, dc_dtype dtype);
 

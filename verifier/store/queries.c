@@ -14,6 +14,14 @@
     " total(verdict = 'skip') AS skip, total(verdict = 'inconclusive') AS inconclusive,"           \
     " total(verdict = 'error') AS error"
 
+/* What some checks came to, over all of a group's cases. */
+#define OVER_CASES(names)                                                                          \
+    "CASE max(iif(name IN (" names                                                                 \
+    "), CASE checks.verdict WHEN 'fail' THEN 3 WHEN 'allowed' THEN 2"                              \
+    " WHEN 'pass' THEN 1 ELSE 0 END, 0)) WHEN 3 THEN 'fail' WHEN 2 THEN 'allowed' WHEN 1 THEN "    \
+    "'pass'"                                                                                       \
+    " ELSE 'skip' END"
+
 static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_RUNS] =
         "SELECT *, round((julianday(finished) - julianday(started)) * 86400, 3) AS seconds,"
@@ -58,6 +66,44 @@ static const char *const queries[DC_QUERIES] = {
         " iif(count(DISTINCT plugin) = 1, plugin, NULL) AS plugin," SCOPE RESULTS
         " AND model IS NOT NULL AND verdict <> 'skip' GROUP BY device, model ORDER BY device, "
         "model",
+    [DC_QUERY_JOBS] =
+        "SELECT launcher, group_concat(DISTINCT version) AS versions, max(nodes) AS nodes," SCOPE
+            RESULTS " AND nodes IS NOT NULL GROUP BY platform_id, plugin ORDER BY kernel",
+    [DC_QUERY_COLLECTIVES] =
+        "SELECT c.*, coalesce(n.nan_behaviour, 'untested') AS nan_behaviour FROM ("
+        " SELECT kernel, platform_id, library, launcher, reduce, min(result_id) AS first,"
+        "  max(pe_spread) AS pe_spread, max(nullif(max_share, 9e999)) AS max_share,"
+        "  " OVER_CASES(
+            "'exact', 'accuracy'") " AS accuracy,"
+                                   "  " OVER_CASES("'repeatable'") " AS repeatable, " OVER_CASES(
+                                       "'agreement'") " AS agreement,"
+                                                      "  " OVER_CASES(
+                                                          "'zeros'") " AS zeros"
+                                                                     " FROM results JOIN platforms "
+                                                                     "USING (platform_id)"
+                                                                     " JOIN checks USING "
+                                                                     "(result_id) WHERE run_id = "
+                                                                     "?1 AND pes IS NOT NULL"
+                                                                     "  AND results.verdict <> "
+                                                                     "'skip' AND NOT " PLANTED
+                                                                     " GROUP BY kernel, "
+                                                                     "platform_id, reduce) AS c"
+                                                                     " LEFT JOIN nan_behaviours AS "
+                                                                     "n ON n.run_id = ?1 AND "
+                                                                     "n.kernel = c.kernel"
+                                                                     "  AND n.platform_id = "
+                                                                     "c.platform_id AND n.reduce = "
+                                                                     "c.reduce"
+                                                                     " ORDER BY c.kernel, "
+                                                                     "c.platform_id, first",
+    [DC_QUERY_SMALLEST] =
+        "WITH alike AS (SELECT e.*, r.dtype, r.case_id FROM results AS given JOIN results AS r"
+        "  USING (run_id, kernel, platform_id, reduce) JOIN examples AS e ON e.result_id = "
+        "r.result_id"
+        "  WHERE given.result_id = ?1)"
+        " SELECT * FROM (SELECT *, dense_rank() OVER (PARTITION BY shows ORDER BY team, n, "
+        "result_id)"
+        "  AS rank FROM alike) WHERE rank = 1 ORDER BY shows DESC, pe",
     [DC_QUERY_CHECKS] = "SELECT * FROM checks LEFT JOIN witnesses"
                         " ON witnesses.result_id = checks.result_id AND shows = name"
                         " WHERE checks.result_id = ?1 ORDER BY position",

@@ -29,7 +29,8 @@ const char *const dc_migrations[] = {
 
     "CREATE TABLE platforms (\n"
     "  platform_id TEXT PRIMARY KEY, device TEXT NOT NULL, label TEXT,\n"
-    "  model TEXT -- of a GPU; several simulated ones have commas between\n"
+    "  model TEXT, -- of a GPU; several simulated ones have commas between\n"
+    "  library TEXT, launcher TEXT -- of an MPI or OpenSHMEM job\n"
     ") STRICT;\n"
 
     "CREATE TABLE results (\n"
@@ -45,6 +46,7 @@ const char *const dc_migrations[] = {
     "  max_ulp REAL, max_share REAL, strength REAL, order_matters INTEGER,\n"
     "  exact_zeros INTEGER, missed_zeros INTEGER, nan_behaviour TEXT, rerun TEXT,\n"
     "  version TEXT, -- of the library that the kernel wraps\n"
+    "  pes INTEGER, pe_spread REAL, nodes INTEGER, -- of a collective\n"
     "  UNIQUE (run_id, case_id, platform_id)\n"
     ") STRICT;\n"
 
@@ -61,6 +63,14 @@ const char *const dc_migrations[] = {
     "  output TEXT NOT NULL, element INTEGER NOT NULL, bits TEXT, exact_bits TEXT,\n"
     "  value TEXT, exact_value TEXT, ulp REAL, share REAL, condition REAL,\n"
     "  PRIMARY KEY (result_id, shows)\n"
+    ") STRICT, WITHOUT ROWID;\n"
+
+    "CREATE TABLE examples ( -- one column of a collective, PE by PE\n"
+    "  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,\n"
+    "  shows TEXT NOT NULL, pe INTEGER NOT NULL,\n"
+    "  team INTEGER NOT NULL, n INTEGER NOT NULL, element INTEGER NOT NULL,\n"
+    "  input_bits TEXT, bits TEXT, exact_bits TEXT, input_value TEXT, value TEXT,\n"
+    "  PRIMARY KEY (result_id, shows, pe)\n"
     ") STRICT, WITHOUT ROWID;\n"
 
     "CREATE TABLE configurations (\n"
@@ -99,8 +109,24 @@ const char *const dc_migrations[] = {
     "CREATE VIEW case_results AS\n"
     "  SELECT run_id, case_id, kernel, op, dtype, reduce, input, device, verdict, reps, patterns,\n"
     "    nullif(max_ulp, 9e999) AS max_ulp, nan_behaviour, cause, params, options, label, reason,\n"
-    "    rerun, model, version\n"
+    "    rerun, model, version, library, launcher, pes, pe_spread\n"
     "  FROM results JOIN platforms USING (platform_id);\n"
+
+    "CREATE VIEW pe_examples AS\n"
+    "  SELECT run_id, case_id, library, launcher, shows, n, element, pe, input_bits, bits,\n"
+    "    exact_bits\n"
+    "  FROM examples JOIN results USING (result_id) JOIN platforms USING (platform_id);\n"
+
+    /* Cases that each keep to one answer can still differ from each other. */
+    "CREATE VIEW nan_behaviours AS\n"
+    "  SELECT run_id, platform_id, kernel, op, device, library, launcher, reduce,\n"
+    "    count(*) AS cases, CASE\n"
+    "      WHEN max(nan_behaviour = 'creates') THEN 'creates'\n"
+    "      WHEN max(nan_behaviour = 'pe-dependent') THEN 'pe-dependent'\n"
+    "      WHEN count(DISTINCT nan_behaviour) > 1 THEN 'order-dependent'\n"
+    "      ELSE min(nan_behaviour) END AS nan_behaviour\n"
+    "  FROM results JOIN platforms USING (platform_id) WHERE nan_behaviour <> 'untested'\n"
+    "  GROUP BY run_id, platform_id, kernel, reduce;\n"
 
     "CREATE VIEW bit_patterns AS\n"
     "  SELECT run_id, case_id, pattern, count, first_seed, first_schedule, first_workers,\n"

@@ -50,6 +50,17 @@ static void add_witness(dc_store *store, int64_t result_id, const char *shows,
                   dc_value_text(w->dtype, w->exact_bits).text, w->ulp, w->share, w->condition);
 }
 
+static void add_example(dc_store *store, int64_t result_id, const char *shows, dc_dtype dtype,
+                        const dc_example *e) {
+    for (int i = 0; i < e->count; i++)
+        dc_db_run(
+            store, "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itiiiittttt",
+            result_id, shows, e->rows[i].pe, e->pes, e->n, e->column,
+            dc_bits_text(dtype, e->rows[i].input).text, dc_bits_text(dtype, e->rows[i].output).text,
+            dc_bits_text(dtype, e->exact_bits).text, dc_value_text(dtype, e->rows[i].input).text,
+            dc_value_text(dtype, e->rows[i].output).text);
+}
+
 static void add_output(dc_store *store, const char *hash, const dc_array *array) {
     size_t capacity = ZSTD_compressBound(dc_array_bytes(array));
     void *packed = malloc(capacity);
@@ -98,6 +109,7 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
                           const dc_result *result, const char *rerun) {
     const dc_source *source = c->source;
     const dc_kernel_info *kernel = c->kernel;
+    const dc_job *job = &c->site.job;
     dc_text params = {0};
     dc_text options = {0};
     dc_settings_write(&source->recipe.params, &params);
@@ -105,18 +117,23 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
     dc_db_ok(store, params.failed || options.failed ? SQLITE_NOMEM : SQLITE_OK);
     dc_db_run(store,
               "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+              " nullif(?, 0), ?, nullif(?, 0))",
               "itt"
               "tttttttttt"
               "ttr"
               "tttttt"
-              "iirrriiittt",
+              "iirrriiittt"
+              "iri",
               run_id, c->id, platform,
               /* the case */
               kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
               dc_reduce_names[source->recipe.reduce], source->label, dc_text_get(&params),
-              dc_text_get(&options), dc_hash_hex(source->hash).text, kernel->plugin,
-              kernel->plugin ? dc_hash_hex(kernel->plugin_hash).text : NULL,
+              dc_text_get(&options), dc_hash_hex(source->hash).text,
+              job->program ? job->program : kernel->plugin,
+              kernel->plugin
+                  ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
+                  : NULL,
               /* its contract */
               dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
               isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
@@ -127,7 +144,9 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
               dc_result_reps(result), dc_result_patterns(result), result->max_ulp,
               result->max_share, result->strength, (int64_t)result->order_matters,
               result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun,
-              kernel->version);
+              result->launch.nodes ? result->launch.version : kernel->version,
+              /* of a collective */
+              (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes);
     dc_text_free(&params);
     dc_text_free(&options);
     return sqlite3_last_insert_rowid(store->db);
@@ -137,12 +156,13 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
                             const dc_result *result, const char *rerun, dc_error *error) {
     bool ran = c->kernel->plugin;
     dc_short_text models = dc_site_models(&c->site);
-    dc_hash hash = dc_hash_text(dc_hash_text((dc_hash){0}, c->site.device), label ? label : "");
-    dc_short_text platform_id = dc_hash_hex(dc_hash_text(hash, models.text));
+    dc_short_text platform_id =
+        dc_hash_hex(dc_hash_text(dc_site_hash(&c->site), label ? label : ""));
     platform_id.text[16] = '\0';
     dc_db_begin(store);
-    dc_db_run(store, "INSERT OR IGNORE INTO platforms VALUES (?, ?, ?, ?)", "tttt",
-              platform_id.text, c->site.device, label, models.text);
+    dc_db_run(store, "INSERT OR IGNORE INTO platforms VALUES (?, ?, ?, ?, ?, ?)", "tttttt",
+              platform_id.text, c->site.device, label, models.text, c->site.job.library,
+              c->site.job.launcher);
     int64_t id = add_result(store, run_id, c, platform_id.text, result, rerun);
     add_witness(store, id, "worst", &result->worst);
     for (dc_check check = 0; check < (dc_check)DC_CHECKS; check++) {
@@ -153,6 +173,9 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
                   finding->detail, finding->seen_in);
         add_witness(store, id, dc_check_names[check], &finding->witness);
     }
+    for (int kind = 0; kind < DC_EXAMPLE_KINDS; kind++)
+        add_example(store, id, dc_example_names[kind], c->source->recipe.dtype,
+                    &result->examples[kind]);
     for (int i = 0; i < result->configuration_count; i++) {
         const dc_configuration *configuration = &result->configurations[i];
         dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?, ?)",

@@ -9,12 +9,17 @@ enum { REPS_ON_ARRAYS = 200, REPS_ON_GENERATED = 20 };
 static dc_regimen with_defaults(dc_regimen regimen, const dc_source *source) {
     /* One, an odd number, and a power of two above most core counts in CI. */
     static const int workers[] = {1, 3, 8};
+    if (source->pes) {
+        regimen.configurations = 1;
+        regimen.workers[0] = source->pes;
+    }
     if (!regimen.configurations) {
         regimen.configurations = DC_COUNT(workers);
         memcpy(regimen.workers, workers, sizeof workers);
     }
     if (!regimen.reps)
         regimen.reps = source->generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS;
+    regimen.launches = regimen.launches ? regimen.launches : 1;
     regimen.schedule = regimen.schedule ? regimen.schedule : DC_BOTH;
     regimen.timeout = regimen.timeout > 0 ? regimen.timeout : DC_DEFAULT_TIMEOUT;
     return regimen;
@@ -55,6 +60,8 @@ static dc_status join(dc_case *into, const dc_case *c, dc_error *error) {
     regimen->reps = regimen->reps > c->regimen.reps ? regimen->reps : c->regimen.reps;
     regimen->schedule = regimen->schedule == c->regimen.schedule ? regimen->schedule : DC_BOTH;
     regimen->timeout = fmax(regimen->timeout, c->regimen.timeout);
+    regimen->launches =
+        regimen->launches > c->regimen.launches ? regimen->launches : c->regimen.launches;
     into->optional &= c->optional;
     for (int i = 0; i < c->regimen.configurations; i++)
         DC_TRY(dc_regimen_add_workers(regimen, c->regimen.workers[i], error));
@@ -84,7 +91,7 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
     DC_TRY(dc_plan_site(plan, &c.regimen, kernel, &c.site, error));
 
     int64_t number;
-    dc_hash key = dc_hash_text(dc_hash_text(c.hash, c.site.device), dc_site_models(&c.site).text);
+    dc_hash key = dc_hash_bytes(dc_site_hash(&c.site), &c.hash, sizeof c.hash);
     DC_TRY(dc_index_intern(&plan->case_numbers, key, plan->cases.count, &number, error));
     if (number == plan->cases.count) {
         DC_TRY(dc_items_add(&plan->pool, &plan->cases, dc_pool_copy(&plan->pool, &c, sizeof c),

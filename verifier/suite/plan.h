@@ -27,6 +27,7 @@ typedef struct dc_plan {
 
     dc_index batch_numbers, case_numbers;
     dc_items plugins; /* the kernels of each plugin that was loaded */
+    dc_items jobs;    /* the sites that were found for them */
     dc_items loaded;  /* sets of arrays to free */
 
     bool gpu_sought;

@@ -25,9 +25,13 @@ typedef struct dc_registry {
      * unknown name is bad input, and a build without the simulator DC_UNABLE. */
     dc_status (*find_models)(const char *list, int oldest_arch, dc_site *site, dc_error *error);
 
-    /* For the kernels of one plugin on one kind of device. The caller closes it. */
-    dc_status (*open_executor)(const dc_kernel_info *kernel, dc_executor **executor,
-                               dc_error *error);
+    /* Fills in the site's job, or says in `missing` what to install. */
+    dc_status (*find_job)(dc_pool *pool, const dc_kernel_info *kernel, const dc_regimen *regimen,
+                          dc_site *site, dc_error *error);
+
+    /* For cases of one plugin at one site, and for a job with one number of PEs. The caller closes
+     * it. */
+    dc_status (*open_executor)(const dc_case *first, dc_executor **executor, dc_error *error);
 } dc_registry;
 
 #endif

@@ -26,15 +26,11 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     const struct {
         const char *name;
         const char **field;
-    } texts[] = {{"suite", &request->suite},
-                 {"db", &request->db},
-                 {"label", &request->label},
-                 {"name", &request->name},
-                 {"out", &request->out},
-                 {"program", &request->program},
-                 {"junit", &request->junit},
-                 {"arch", &request->arch},
-                 {"allow-finding", &request->allow_finding}};
+    } texts[] = {{"suite", &request->suite}, {"db", &request->db},
+                 {"label", &request->label}, {"name", &request->name},
+                 {"out", &request->out},     {"program", &request->program},
+                 {"junit", &request->junit}, {"arch", &request->arch},
+                 {"cc", &request->cc},       {"allow-finding", &request->allow_finding}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)

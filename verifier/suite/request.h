@@ -10,7 +10,7 @@ struct dc_request {
     dc_items outputs;  /* dc_words: the recorded outputs */
     dc_items includes; /* dc_words: folders of headers */
     /* NULL where not given, but for `db` and `program`. */
-    const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *allow_finding;
+    const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *cc, *allow_finding;
     bool has_seed;
     uint64_t seed;
     bool strict;

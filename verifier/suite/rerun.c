@@ -50,6 +50,14 @@ static void add_regimen(dc_text *command, const dc_case *c) {
         add_option(command, "device", NULL, c->site.device);
     if (strcmp(c->site.device, "sim") == 0 && c->site.model_count)
         add_option(command, "gpu", NULL, dc_site_models(&c->site).text);
+    if (c->site.job.program && c->kernel->shipped)
+        add_option(command, "library", NULL, c->site.job.library);
+    if (c->site.job.program && regimen->launcher)
+        add_option(command, "launcher", NULL, regimen->launcher);
+    if (c->site.job.program && regimen->scratch)
+        add_option(command, "scratch", NULL, regimen->scratch);
+    if (c->site.job.program && regimen->launches > 1)
+        dc_text_add(command, " --launches %d", regimen->launches);
     if (regimen->schedule != DC_BOTH)
         add_option(command, "schedule", NULL, dc_schedule_names[regimen->schedule]);
     if (regimen->timeout != DC_DEFAULT_TIMEOUT)

@@ -4,7 +4,7 @@
 #include "verifier/suite/rerun.h"
 
 /* An executor lives from its first case to its last. It serves one kernel, or on a GPU, where a
- * process is dear, all those of a plugin. */
+ * process is dear, all those of a plugin. A job serves one number of PEs. */
 typedef struct engine {
     const dc_case *first;
     dc_executor *executor;
@@ -31,14 +31,25 @@ typedef struct lazy_subject {
     dc_error error;
 } lazy_subject;
 
+static bool share_a_job(const dc_case *a, const dc_case *b) {
+    return a->source->pes == b->source->pes && a->regimen.launches == b->regimen.launches &&
+           b->site.job.program && a->site.job.program &&
+           strcmp(a->site.job.program, b->site.job.program) == 0 &&
+           strcmp(a->site.job.launcher, b->site.job.launcher) == 0 &&
+           strcmp(a->site.job.scratch, b->site.job.scratch) == 0;
+}
+
+static bool share_an_engine(const dc_case *a, const dc_case *b) {
+    if (a->site.job.program || b->site.job.program)
+        return share_a_job(a, b);
+    return strcmp(a->site.device, b->site.device) == 0 &&
+           (a->site.model_count ? a->kernel->plugin == b->kernel->plugin : a->kernel == b->kernel);
+}
+
 static engine *engine_of(const run *r, const dc_case *c) {
-    for (int i = 0; i < r->engines.count; i++) {
-        const dc_case *first = ((engine *)r->engines.at[i])->first;
-        if (strcmp(first->site.device, c->site.device) == 0 &&
-            (c->site.model_count ? first->kernel->plugin == c->kernel->plugin
-                                 : first->kernel == c->kernel))
+    for (int i = 0; i < r->engines.count; i++)
+        if (share_an_engine(((engine *)r->engines.at[i])->first, c))
             return r->engines.at[i];
-    }
     return NULL;
 }
 
@@ -101,7 +112,7 @@ static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_re
     dc_error error = lazy->error;
     if (lazy->status != DC_OK ||
         (c->kernel->plugin && !e->executor &&
-         r->plan->registry->open_executor(c->kernel, &e->executor, &error) != DC_OK)) {
+         r->plan->registry->open_executor(c, &e->executor, &error) != DC_OK)) {
         result->verdict = DC_ERROR;
         dc_print(result->reason, sizeof result->reason, "%s", error.message);
     } else {
@@ -135,18 +146,22 @@ static void report_progress(const run *r, const char *kernel) {
         r->request->progress(r->request->progress_user, r->done, r->plan->cases.count, kernel);
 }
 
-static dc_status run_batch(run *r, const dc_batch *batch, dc_error *error) {
+/* Runs the cases of one job, or with NULL those of none. */
+static dc_status run_batch(run *r, const dc_batch *batch, const engine *job, dc_error *error) {
     lazy_subject lazy = {0};
     dc_status status = DC_OK;
-    for (int i = 0; status == DC_OK && i < batch->cases.count; i++, r->done++) {
+    for (int i = 0; status == DC_OK && i < batch->cases.count; i++) {
         const dc_case *c = batch->cases.at[i];
         engine *e = engine_of(r, c);
+        if (job ? e != job : c->site.job.program != NULL)
+            continue;
         dc_result result;
         dc_result_start(&result);
         report_progress(r, c->kernel->name);
         if (check(r, c, e, &lazy, &result))
             status = record(r, c, &result, error);
         dc_result_free(&result);
+        r->done++;
         if (--e->cases_left == 0 || (c->planted && c->planted->caught))
             stop(e);
     }
@@ -177,7 +192,14 @@ dc_status dc_run_plan(const dc_request *request, dc_plan *plan, dc_executor *rec
     run r = {.request = request, .plan = plan, .recorded = recorded, .store = store, .id = run_id};
     dc_status status = count_cases(&r, error);
     for (int i = 0; status == DC_OK && i < plan->batches.count; i++)
-        status = run_batch(&r, plan->batches.at[i], error);
+        status = run_batch(&r, plan->batches.at[i], NULL, error);
+    /* One job at a time: a cluster's launcher would make the next wait for the same nodes. */
+    for (int j = 0; j < r.engines.count; j++) {
+        const engine *job = r.engines.at[j];
+        for (int i = 0; status == DC_OK && job->first->site.job.program && i < plan->batches.count;
+             i++)
+            status = run_batch(&r, plan->batches.at[i], job, error);
+    }
     for (int i = 0; i < r.engines.count; i++)
         stop(r.engines.at[i]);
     r.done = plan->cases.count;

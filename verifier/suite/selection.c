@@ -1,5 +1,7 @@
 #include "verifier/suite/selection.h"
 
+#include "verifier/repeat/executor.h"
+
 #include <fnmatch.h>
 
 enum {
@@ -18,6 +20,10 @@ enum {
     SCHEDULE,
     DEVICE,
     GPU,
+    LIBRARY,
+    LAUNCHER,
+    SCRATCH,
+    LAUNCHES,
     REQUIRE,
     ALLOW,
     ACCUMULATE,
@@ -25,10 +31,11 @@ enum {
     NAN_POLICY
 };
 
-const char *const dc_selection_keys[] = {
-    "kernel", "op",      "plugin", "dtype",      "reduce",  "input",    "array",
-    "param",  "option",  "reps",   "workers",    "timeout", "schedule", "device",
-    "gpu",    "require", "allow",  "accumulate", "max-ulp", "nan",      NULL};
+const char *const dc_selection_keys[] = {"kernel",  "op",         "plugin",   "dtype",    "reduce",
+                                         "input",   "array",      "param",    "option",   "reps",
+                                         "workers", "timeout",    "schedule", "device",   "gpu",
+                                         "library", "launcher",   "scratch",  "launches", "require",
+                                         "allow",   "accumulate", "max-ulp",  "nan",      NULL};
 
 enum { MOST_REPS = 100000000 };
 
@@ -156,6 +163,21 @@ static dc_status set_clause(dc_clauses *clauses, int key, const char *value, dc_
     }
 }
 
+static dc_status set_job(dc_pool *pool, dc_regimen *regimen, int key, const char *value,
+                         dc_error *error) {
+    if (key == LAUNCHES) {
+        int64_t launches;
+        DC_TRY(dc_parse_int("launches", value, 1, DC_RUNNERS, &launches, error));
+        regimen->launches = (int)launches;
+        return DC_OK;
+    }
+    const char **field = key == LIBRARY    ? &regimen->library
+                         : key == LAUNCHER ? &regimen->launcher
+                                           : &regimen->scratch;
+    *field = dc_pool_print(pool, "%s", value);
+    return *field ? DC_OK : DC_NO_MEMORY(error);
+}
+
 dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *key,
                            const char *value, const char *place, dc_error *error) {
     int index;
@@ -204,6 +226,11 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
                 ? dc_pool_print(pool, "%s,%s", selection->regimen.models, value)
                 : dc_pool_print(pool, "%s", value);
         return selection->regimen.models ? DC_OK : DC_NO_MEMORY(error);
+    case LIBRARY:
+    case LAUNCHER:
+    case SCRATCH:
+    case LAUNCHES:
+        return set_job(pool, &selection->regimen, index, value, error);
     default:
         return set_clause(&selection->clauses, index, value, error);
     }
@@ -229,6 +256,10 @@ static dc_regimen layer_regimens(const dc_regimen *under, const dc_regimen *over
     regimen.timeout = over->timeout > 0 ? over->timeout : under->timeout;
     regimen.device = over->device ? over->device : over->models ? DC_SIMULATED_GPU : under->device;
     regimen.models = over->models || over->device == DC_REAL_GPU ? over->models : under->models;
+    regimen.library = over->library ? over->library : under->library;
+    regimen.launcher = over->launcher ? over->launcher : under->launcher;
+    regimen.scratch = over->scratch ? over->scratch : under->scratch;
+    regimen.launches = over->launches ? over->launches : under->launches;
     return regimen;
 }
 

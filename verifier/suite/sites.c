@@ -22,10 +22,36 @@ dc_status dc_plan_check_device(dc_plan *plan, const dc_regimen *regimen, dc_erro
                : DC_OK;
 }
 
+/* A plan has thousands of cases for each job. */
+typedef struct known_job {
+    const dc_kernel_info *kernel;
+    dc_regimen regimen;
+    dc_site site;
+} known_job;
+
+static dc_status find_job(dc_plan *plan, const dc_regimen *regimen, const dc_kernel_info *kernel,
+                          dc_site *site, dc_error *error) {
+    for (int i = 0; i < plan->jobs.count; i++) {
+        const known_job *known = plan->jobs.at[i];
+        if (known->kernel == kernel && known->regimen.library == regimen->library &&
+            known->regimen.launcher == regimen->launcher &&
+            known->regimen.scratch == regimen->scratch) {
+            *site = known->site;
+            return DC_OK;
+        }
+    }
+    DC_TRY(plan->registry->find_job(&plan->pool, kernel, regimen, site, error));
+    known_job found = {kernel, *regimen, *site};
+    return dc_items_add(&plan->pool, &plan->jobs, dc_pool_copy(&plan->pool, &found, sizeof found),
+                        error);
+}
+
 dc_status dc_plan_site(dc_plan *plan, const dc_regimen *regimen, const dc_kernel_info *kernel,
                        dc_site *site, dc_error *error) {
     dc_error why_not;
     *site = (dc_site){.device = kernel->plugin ? "cpu" : "external"};
+    if (kernel->interface[0])
+        return find_job(plan, regimen, kernel, site, error);
     if (kernel->device == DC_DEVICE_CPU)
         return DC_OK;
     if (regimen->device != DC_SIMULATED_GPU && !regimen->models &&

@@ -1,10 +1,14 @@
 /* The input side of a selection's matrix: data types, reductions, inputs and parameters. */
 #include "verifier/suite/plan.h"
 
+/* A set's long rows are meant for few PEs, and are left out where there are many. */
+enum { MOST_SET_ELEMENTS = 1 << 19 };
+
 /* Expanding one input, or the arrays, for one operation. */
 typedef struct expansion {
     dc_plan *plan;
     dc_source source; /* as far as it is known */
+    const dc_regimen *regimen;
     dc_items *points;
     bool from_set;
     dc_error why_not;
@@ -66,25 +70,55 @@ static dc_status parse_input(const char *input, dc_source *source, dc_error *err
     return dc_operation_check_params(source->op, &recipe->params, error);
 }
 
-static dc_status add_generated(void *user, const char *input, const char *summary,
-                               dc_error *error) {
-    (void)summary;
-    expansion *e = user;
-    dc_source source = e->source;
+static dc_status check_pes(const expansion *e, int pes, dc_error *error) {
+    bool listed = !e->regimen->configurations;
+    for (int i = 0; i < e->regimen->configurations; i++)
+        listed |= e->regimen->workers[i] == pes;
+    return listed || !pes
+               ? DC_OK
+               : DC_BAD(
+                     error,
+                     "the input has %d rows, one for each PE, so `workers` must be %d or left out",
+                     pes, pes);
+}
+
+static dc_status add_recipe(expansion *e, dc_source source, dc_error *error) {
     dc_recipe *recipe = &source.recipe;
     bool applies = true;
-    DC_TRY(parse_input(input, &source, error));
     DC_TRY(source.generator->resolve(recipe, &applies, error));
     if (!applies) {
         e->why_not = *error;
         return DC_OK;
     }
+    const char *pes = dc_settings_get(&recipe->settings, "pes");
+    source.pes = pes ? (int)strtol(pes, NULL, 10) : 0;
+    DC_TRY(check_pes(e, source.pes, error));
     dc_text label = {0};
     dc_text_add(&label, "%s%s", recipe->name, recipe->settings.count ? ":" : "");
     dc_settings_write(&recipe->settings, &label);
     DC_TRY(keep_label(e->plan, &label, &source, error));
     dc_hash seed = dc_hash_bytes((dc_hash){0}, &recipe->seed, sizeof recipe->seed);
     return add_point(e, &source, dc_hash_text(seed, source.label), error);
+}
+
+/* A collective's input has a row for each PE, so there each worker count makes an input. */
+static dc_status add_generated(void *user, const char *input, const char *summary,
+                               dc_error *error) {
+    (void)summary;
+    expansion *e = user;
+    dc_source source = e->source;
+    DC_TRY(parse_input(input, &source, error));
+    if (!source.op->collective || !e->regimen->configurations ||
+        (!e->from_set && dc_settings_get(&source.recipe.settings, "pes")))
+        return add_recipe(e, source, error);
+    const char *n = dc_settings_get(&source.recipe.settings, "n");
+    for (int i = 0; i < e->regimen->configurations; i++) {
+        if (e->from_set && n && strtoll(n, NULL, 10) * e->regimen->workers[i] > MOST_SET_ELEMENTS)
+            continue;
+        DC_TRY(dc_settings_set_int(&source.recipe.settings, "pes", e->regimen->workers[i], error));
+        DC_TRY(add_recipe(e, source, error));
+    }
+    return DC_OK;
 }
 
 static dc_status match_set(void *user, const char *name, const char *summary, dc_error *error) {
@@ -158,7 +192,10 @@ static dc_status add_arrays(expansion *e, dc_error *error) {
         status = dc_allocate((void **)&subject.exact, subject.problem.groups.count,
                              sizeof(dc_exact), "the exact result", error);
     dc_hash content = dc_hash_arrays((dc_hash){0}, &subject.problem.inputs, false);
+    source.pes = (int)subject.problem.groups.pes.count;
     dc_subject_free(&subject);
+    if (status == DC_OK)
+        status = check_pes(e, source.pes, error);
     return status == DC_OK ? add_point(e, &source, content, error) : status;
 }
 
@@ -195,6 +232,7 @@ dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_
                          dc_error *error) {
     expansion e = {.plan = plan,
                    .source = {.op = op, .recipe = {.op = op->name, .seed = plan->seed}},
+                   .regimen = &selection->regimen,
                    .points = points};
     dc_recipe *recipe = &e.source.recipe;
     dc_items combinations = {0};

@@ -130,13 +130,15 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
         return read_named(yaml, pair, is(pair, "param") ? &selection->params : &selection->options,
                           error);
     const char *text;
-    if (dc_in_list("reps,timeout,schedule,accumulate,max-ulp,nan", pair->name))
+    if (dc_in_list("reps,timeout,schedule,accumulate,max-ulp,nan,library,launcher,scratch,launches",
+                   pair->name))
         DC_TRY(dc_yaml_scalar(yaml, pair->value, pair->name, &text, error));
     dc_items words = {0};
     DC_TRY(read_words(yaml, pair, NULL, &words, error));
     for (int i = 0; i < words.count; i++) {
         const dc_word *word = words.at[i];
-        text = is(pair, "plugin") ? beside_suite(yaml, word->text) : word->text;
+        text =
+            is(pair, "plugin") || is(pair, "scratch") ? beside_suite(yaml, word->text) : word->text;
         DC_TRY(dc_at(
             word->place,
             text ? dc_selection_set(yaml->pool, selection, pair->name, text, word->place, error)

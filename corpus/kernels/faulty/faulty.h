@@ -45,6 +45,8 @@ extern const dc_kernel nan_by_place, nan_dropped, signed_zero, zero_start, finit
 extern const dc_kernel race, lost_tail, padding_lanes, overlap, missing_barrier, lost_carry;
 /* Structure. */
 extern const dc_kernel skipped_segments, first_value, short_offsets, split_runs, stale_arg;
+/* Collectives. */
+extern const dc_kernel operand_order, early_exit, aliased_dest, wrong_team;
 /* Memory, and kernels that do not return. */
 extern const dc_kernel untouched_targets, dirty_workspace, write_past_end, read_past_end,
     in_place_tree, null_buffer, early_return;

@@ -39,4 +39,5 @@ DC_PLUGIN(&reordering, &worker_count, &position, &alignment, &process, &batch_si
           &bfloat_accumulator, &single_accumulator, &flush_to_zero, &race, &lost_tail,
           &padding_lanes, &overlap, &missing_barrier, &lost_carry, &skipped_segments, &first_value,
           &short_offsets, &split_runs, &stale_arg, &untouched_targets, &dirty_workspace,
-          &write_past_end, &read_past_end, &in_place_tree, &null_buffer, &early_return)
+          &write_past_end, &read_past_end, &in_place_tree, &null_buffer, &early_return,
+          &operand_order, &early_exit, &aliased_dest, &wrong_team)

@@ -87,8 +87,9 @@ DC_API dc_status dc_simulate(const dc_request *request, char *const *command, FI
 DC_API dc_status dc_build(const dc_request *request, const char *what, dc_error *error);
 
 /* Tries out this installation and says what it can check, as text or JSON. Returns DC_UNABLE if
- * a part does not work. */
-DC_API dc_status dc_doctor(dc_format format, FILE *stream, dc_error *error);
+ * a part does not work. The request, which may be NULL, can say how jobs start. */
+DC_API dc_status dc_doctor(const dc_request *request, dc_format format, FILE *stream,
+                           dc_error *error);
 
 #ifdef __cplusplus
 }

@@ -31,6 +31,24 @@ typedef struct dc_worker {
 
 typedef void (*dc_body)(const dc_worker *worker, void *shared);
 
+/* One PE's part in one call of an `allreduce`.
+ *
+ * `source`, `dest` and `scratch` are symmetric: an address in one of them also names the same
+ * place on any other PE. As in MPI, nothing synchronises the PEs around a call. A PE's `source` and
+ * `dest` are ready only once it has entered, and are reused as soon as it returns. */
+typedef struct dc_pe {
+    const dc_call *call;
+    const dc_worker *worker; /* its `rank` and `count` are those in the team */
+    int32_t me;              /* among all PEs: start + rank * stride */
+    int32_t start, stride;
+    int64_t n;
+    const void *source;
+    void *dest;    /* the same as `source` in place */
+    void *scratch; /* an equal share of the workspace; it lasts through back-to-back calls */
+} dc_pe;
+
+typedef void (*dc_pe_body)(const dc_pe *pe);
+
 /* Parallelism that detcheck can schedule; call it through the wrappers further down.
  *
  * Under a seeded schedule the workers are fibers on one thread, and the seed decides at each of
@@ -50,6 +68,12 @@ struct dc_context {
     /* Adds in `dtype`, which is f32, f64 or an integer type. Returns the previous bits. */
     uint64_t (*add)(const dc_worker *worker, void *word, dc_dtype dtype, uint64_t bits);
     uint64_t (*wait)(const dc_worker *worker, const void *word, size_t bytes, uint64_t bits);
+
+    void (*on_pes)(const dc_call *call, dc_pe_body body);
+    void (*put)(const dc_pe *pe, void *remote, const void *local, size_t bytes, int32_t target);
+    void (*get)(const dc_pe *pe, void *local, const void *remote, size_t bytes, int32_t target);
+    uint64_t (*signal)(const dc_pe *pe, uint64_t *remote, uint64_t amount, int32_t target);
+    uint64_t (*wait_until)(const dc_pe *pe, const uint64_t *own, uint64_t least);
 };
 
 /* One call of a kernel. detcheck owns all of it but `state`.
@@ -65,7 +89,7 @@ struct dc_call {
     const dc_context *context;
     dc_dtype dtype;
     dc_reduce reduce;
-    int32_t workers; /* also OpenMP's default thread count; for CUDA, the warps to put in a block */
+    int32_t workers; /* also OpenMP's default thread count; the PEs; CUDA: warps in a block */
     uint64_t seed;   /* of this repetition's schedule */
     /* Lists that end in NULL. `params` and `options` alternate names and values. */
     const dc_array *const *inputs;
@@ -121,8 +145,8 @@ typedef struct dc_kernel {
     const char *(*run)(dc_call *call);
     void (*teardown)(dc_call *call);
 
-    const char
-        *version; /* of the library that it wraps, such as "CUB 3.0.1"; stored with results */
+    const char *version; /* of a wrapped library, such as "CUB 3.0.1"; stored with results */
+    const char *basis;   /* whose promise the contract is; shown with a failure */
 } dc_kernel;
 
 typedef struct dc_plugin {
@@ -226,6 +250,38 @@ static inline void dc_atomic_add_f64(const dc_worker *worker, double *word, doub
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     worker->context->add(worker, word, DC_F64, bits);
+}
+
+/* For `handles`: what dc_on_pes takes care of. */
+#define DC_PE_HANDLES "in_place,start,stride,size,calls"
+
+/* The whole `run` of an allreduce: calls `body` on each PE of the team, once for each call. The
+ * team's barrier is dc_barrier(pe->worker). */
+static inline void dc_on_pes(const dc_call *call, dc_pe_body body) {
+    call->context->on_pes(call, body);
+}
+
+/* A `target` is a PE's number among all PEs. Each of these is complete when it returns. */
+
+static inline void dc_pe_put(const dc_pe *pe, void *remote, const void *local, size_t bytes,
+                             int32_t target) {
+    pe->worker->context->put(pe, remote, local, bytes, target);
+}
+
+static inline void dc_pe_get(const dc_pe *pe, void *local, const void *remote, size_t bytes,
+                             int32_t target) {
+    pe->worker->context->get(pe, local, remote, bytes, target);
+}
+
+/* Adds atomically, and returns the previous value. */
+static inline uint64_t dc_pe_signal(const dc_pe *pe, uint64_t *remote, uint64_t amount,
+                                    int32_t target) {
+    return pe->worker->context->signal(pe, remote, amount, target);
+}
+
+/* Waits until signals have raised one of the PE's own words to `least`, and returns its value. */
+static inline uint64_t dc_pe_wait(const dc_pe *pe, const uint64_t *own, uint64_t least) {
+    return pe->worker->context->wait_until(pe, own, least);
 }
 
 /* Where the share of worker `rank` begins when `total` items are split evenly. It ends where the
