@@ -45,6 +45,12 @@ dc_status dc_write_pe_command(const dc_request *request, const char *interface, 
     c->failed |= hex.failed;
     dc_text_free(&hex);
     ADD(c, "-I%s", dc_home("sources").text);
+    /* Not every wrapper says where its library is, and the loader might find another. */
+    int folder = (int)(strrchr(wrapper.text, '/') - wrapper.text);
+    if (strncmp(wrapper.text, "/usr/bin/", 9) != 0 && strncmp(wrapper.text, "/bin/", 5) != 0) {
+        ADD(c, "-Xlinker");
+        ADD(c, "-rpath=%.*s/../lib", folder, wrapper.text);
+    }
     for (int i = 0; i < request->includes.count; i++)
         ADD(c, "-I%s", ((dc_word *)request->includes.at[i])->text);
     for (int i = 0; i < DC_COUNT(sources); i++)

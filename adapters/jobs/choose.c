@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The default launchers keep to this machine and its loopback, with more PEs than cores. No option
+/* The default launchers keep to this machine, with more PEs than cores. No option
  * here touches the choice of a collective's algorithm. */
 static const struct {
     const char *name, *variables, *options;
@@ -14,7 +14,7 @@ static const struct {
     /* With the rdma window component, its OpenSHMEM programs crash as they end. */
     {"openmpi", "UCX_TLS=self,sm UCX_NET_DEVICES=lo",
      " -H localhost --oversubscribe --bind-to none --mca btl self,vader"
-     " --mca oob_tcp_if_include lo --mca osc ^rdma --mca mpi_yield_when_idle 1"},
+     " --mca osc ^rdma --mca mpi_yield_when_idle 1"},
     {"mpich", "UCX_TLS=self,sm UCX_NET_DEVICES=lo", " -launcher fork -hosts 127.0.0.1"},
     {"other", "", ""},
 };
@@ -33,6 +33,9 @@ static dc_status default_launcher(dc_pool *pool, const dc_pe_program *program, c
     DC_TRY(find_library(program->library, &index, error));
     dc_text_add(&text, "%s", libraries[index].variables);
     dc_text_add_word(&text, program->launcher);
+    /* Later launchers refuse to start with loopback alone. */
+    if (program->has_orte)
+        dc_text_add(&text, " --mca oob_tcp_if_include lo");
     /* A container's only user is often root. */
     dc_text_add(&text, " -n {workers}%s%s", libraries[index].options,
                 geteuid() == 0 && strcmp(program->library, "openmpi") == 0 ? " --allow-run-as-root"

@@ -75,6 +75,7 @@ static bool write_orders(jobs *j, dc_running_job *job, const dc_case *c, const d
         .patience = (int64_t)(c->regimen.timeout < 1e9 ? c->regimen.timeout : 1e9) + EXTRA_PATIENCE,
         .use_teams = dc_job_uses_teams(c->kernel),
         .crowded = job->launch.nodes == 1 && job->pes >= cores(),
+        .fresh = repetition->index % 2 == 0,
         .dtype = (int32_t)problem->dtype,
         .reduce = (int32_t)problem->reduce,
         .start = (int32_t)pes->start,

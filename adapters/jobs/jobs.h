@@ -10,6 +10,7 @@ typedef struct dc_pe_program {
     dc_hash hash;
     char interface[16], library[16];
     bool has_teams;
+    bool has_orte;        /* the launcher of Open MPI before 5 */
     const char *launcher; /* the path that came with its compiler */
 } dc_pe_program;
 

@@ -77,6 +77,7 @@ static dc_status read_mark(dc_pool *pool, const char *mark, size_t room, dc_pe_p
         strcmp(version, DC_WIRE_VERSION) != 0 || !dc_in_list("mpi,openshmem", program->interface))
         return DC_BAD(error, "it is damaged, or `detcheck build` of a newer detcheck made it");
     program->has_teams = dc_in_list(features, "teams");
+    program->has_orte = dc_in_list(features, "orte");
     size_t length = strlen(text + hex) / 2;
     for (size_t i = 0; i < length; i++)
         text[i] = (char)strtol(

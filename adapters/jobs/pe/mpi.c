@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(OPEN_MPI)
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+const char library_mark[] = MARK("mpi", "openmpi", "orte");
+#elif defined(OPEN_MPI)
 const char library_mark[] = MARK("mpi", "openmpi", "-");
 #elif defined(MPICH) && !defined(I_MPI_VERSION) && !defined(CRAY_MPICH_VERSION) &&                 \
     !defined(MVAPICH_VERSION) && !defined(MVAPICH2_VERSION)
@@ -24,6 +26,7 @@ const bool library_spins = false;
 static int me, pes;
 static void *memory;
 static MPI_Comm team;
+static MPI_Comm copy;         /* of that, for one order */
 static dc_wire_order team_of; /* the order that it was made for */
 
 int library_start(int *argc, char ***argv, dc_wire_answer *greeting) {
@@ -36,12 +39,15 @@ int library_start(int *argc, char ***argv, dc_wire_answer *greeting) {
     MPI_Get_library_version(version, &length);
     snprintf(greeting->text, sizeof greeting->text, "%.*s", (int)strcspn(version, ",\n"), version);
     greeting->pes = pes;
+    copy = MPI_COMM_NULL;
     team = MPI_COMM_WORLD;
     team_of = (dc_wire_order){.stride = 1, .size = pes};
     return me;
 }
 
 void library_stop(void) {
+    if (copy != MPI_COMM_NULL)
+        MPI_Comm_free(&copy);
     free(memory);
     MPI_Finalize();
 }
@@ -80,7 +86,13 @@ void *library_prepare(const dc_wire_order *order, size_t bytes, dc_wire_answer *
     memory = aligned_alloc(256, bytes);
     if (!memory)
         snprintf(answer->text, sizeof answer->text, "out of memory");
-    return make_team(order, answer) ? memory : NULL;
+    if (copy != MPI_COMM_NULL)
+        MPI_Comm_free(&copy);
+    if (!make_team(order, answer))
+        return NULL;
+    /* A library may change its algorithm once a communicator has been used a few times. */
+    bool wants_copy = order->fresh && team != MPI_COMM_NULL;
+    return !wants_copy || check("MPI_Comm_dup", MPI_Comm_dup(team, &copy), answer) ? memory : NULL;
 }
 
 void library_synchronise(void) {
@@ -96,6 +108,6 @@ void library_reduce(const dc_wire_order *order, void *dest, const void *source,
         [DC_AND] = MPI_BAND, [DC_OR] = MPI_BOR,    [DC_XOR] = MPI_BXOR};
     check("MPI_Allreduce",
           MPI_Allreduce(order->in_place ? MPI_IN_PLACE : source, dest, (int)order->n,
-                        types[order->dtype], operators[order->reduce], team),
+                        types[order->dtype], operators[order->reduce], order->fresh ? copy : team),
           answer);
 }

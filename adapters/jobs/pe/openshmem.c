@@ -4,19 +4,23 @@
 #include <shmem.h>
 #include <stdio.h>
 
-#if defined(OSHMEM_MAJOR_VERSION)
-#define LIBRARY "openmpi"
+#if defined(OSHMEM_MAJOR_VERSION) && OSHMEM_MAJOR_VERSION < 5
+#define MARK_WITH(feature) MARK("openshmem", "openmpi", feature ",orte")
+#elif defined(OSHMEM_MAJOR_VERSION)
+#define MARK_WITH(feature) MARK("openshmem", "openmpi", feature)
 #else
-#define LIBRARY "other"
+#define MARK_WITH(feature) MARK("openshmem", "other", feature)
 #endif
 
-#define HAS_TEAMS (SHMEM_MAJOR_VERSION > 1 || SHMEM_MINOR_VERSION >= 5)
-#if HAS_TEAMS
-const char library_mark[] = MARK("openshmem", LIBRARY, "teams");
+/* Open MPI 5 has the team calls, yet says that it is 1.4. */
+#if SHMEM_MAJOR_VERSION > 1 || SHMEM_MINOR_VERSION >= 5 || defined(SHMEM_TEAM_WORLD)
+#define HAS_TEAMS 1
+const char library_mark[] = MARK_WITH("teams");
 static shmem_team_t team;
 static dc_wire_order team_of; /* the order that it was made for */
 #else
-const char library_mark[] = MARK("openshmem", LIBRARY, "-");
+#define HAS_TEAMS 0
+const char library_mark[] = MARK_WITH("-");
 #endif
 
 const bool library_spins = false;

@@ -31,7 +31,7 @@ typedef struct dc_wire_order {
     int32_t finish;   /* nothing else counts, and the job ends */
     int32_t use_teams;
     int32_t crowded; /* with detcheck, there are more processes than cores */
-    int32_t unused;
+    int32_t fresh;   /* the call is to be the first on its communicator */
     int32_t dtype, reduce;
     int32_t start, stride, size, in_place;
     int32_t offset; /* of the buffers from an aligned address, in bytes */
