@@ -36,8 +36,8 @@ static dc_status build(const dc_request *request, const char *what, dc_compilati
     static const char *const wrappers[] = {"cub", "mpi", "openshmem", NULL};
     int index;
     if (!what || !request->out)
-        return DC_BAD(error,
-                      "say what to build and where, as in `detcheck build cub --out cub.so`");
+        return DC_BAD(error, "say what to build and where, as in `detcheck build %s --out FILE`",
+                      what ? what : "cub");
     DC_TRY(dc_parse_name("wrapper", what, wrappers, &index, error));
     DC_TRY(dc_check_writable(request->out, error));
     DC_TRY(index ? dc_write_pe_command(request, what, c, error)

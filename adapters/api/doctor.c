@@ -105,7 +105,12 @@ static dc_status try_job(json_t *parts, const dc_request *given, const char *int
     dc_status status = request ? set_all(request, options, error) : DC_NO_MEMORY(error);
     if (status == DC_OK)
         status = dc_run(request, &outcome, error);
-    dc_rows *row = status == DC_OK ? dc_outcome_cases(outcome) : NULL;
+    if (status == DC_UNABLE) {
+        ++*broken;
+        add_part(parts, interface, "broken", error->message);
+        status = DC_OK;
+    }
+    dc_rows *row = outcome ? dc_outcome_cases(outcome) : NULL;
     if (row && dc_rows_next(row)) {
         bool works = dc_row_is(row, "verdict", "pass");
         bool absent = dc_row_is(row, "verdict", "skip");

@@ -25,8 +25,9 @@ static const struct {
     bool teams;
 } rows[] = {
     {"mpi/allreduce", "mpi", "MPI_Allreduce of the installed library",
-     "the contract is detcheck's proposed profile: MPI itself requires the same result on all "
-     "ranks, only advises that results repeat, and has no NaN policy",
+     "the contract is detcheck's proposed profile: MPI itself requires a right result, the same on "
+     "all "
+     "ranks, but only advises that results repeat, and has no NaN policy",
      ALL_BUT_HALVES, false},
     {"openshmem/allreduce", "openshmem", "the installed library's shmem_*_to_all, of OpenSHMEM 1.4",
      OF_OPENSHMEM, SIGNED, false},

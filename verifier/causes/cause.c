@@ -26,6 +26,7 @@ const char *const dc_cause_names[] = {
     [DC_CAUSE_NARROW_ACCUMULATOR] = "narrow-accumulator",
     [DC_CAUSE_SUBNORMAL_FLUSH] = "subnormal-flush",
     [DC_CAUSE_ROUNDING] = "rounding",
+    [DC_CAUSE_SIGNEDNESS] = "signedness",
     [DC_CAUSE_STRUCTURE] = "structure",
     [DC_CAUSE_CRASH] = "crash",
     [DC_CAUSE_HANG] = "hang",

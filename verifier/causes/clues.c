@@ -86,6 +86,22 @@ static bool lacks_few_terms(const suspect *s) {
     return is_a_term && better <= 1 + s->exact->terms / 16;
 }
 
+static bool has_other_signedness(const suspect *s) {
+    dc_dtype dtype = s->problem->dtype;
+    if (dc_types[dtype].is_float || !dc_is_extreme(s->problem->reduce))
+        return false;
+    uint64_t top = dc_all_bits(dtype) / 2 + 1;
+    bool is_a_term = false;
+    for (int64_t i = 0; i < s->exact->terms; i++) {
+        uint64_t term = dc_group_term(s->problem, s->group, i);
+        bool is_above = dc_order_key(dtype, term ^ top) > dc_order_key(dtype, s->bits ^ top);
+        if (term != s->bits && is_above == (s->problem->reduce == DC_MAX))
+            return false;
+        is_a_term |= term == s->bits;
+    }
+    return is_a_term;
+}
+
 /* A control's terms are small positive integers, or +-1 and 2 in a product. Returns -1 if the
  * result lacks some, 1 if it has too many, and 0 if it looks like neither. */
 static int control_balance(const suspect *s) {
@@ -222,6 +238,7 @@ void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contra
         clues->flushed += s.ruling.flushed;
         clues->lost += updates < 0;
         clues->doubled += updates > 0;
+        clues->other_sign += has_other_signedness(&s);
         clues->borrowed += is_borrowed(&s, out);
         clues->below_half_a_term += 2 * fabsl(s.ruling.error) *
                                         (subject->problem.reduce == DC_MEAN ? s.exact->terms : 1) *

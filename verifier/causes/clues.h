@@ -16,8 +16,9 @@ typedef struct dc_clues {
     int64_t flushed;
     int64_t lost;
     int64_t doubled;
-    int64_t borrowed; /* an empty group that holds a neighbour's value */
-    int64_t started;  /* `start`, as if the group had begun from it */
+    int64_t other_sign; /* the extreme, had the integers the other signedness */
+    int64_t borrowed;   /* an empty group that holds a neighbour's value */
+    int64_t started;    /* `start`, as if the group had begun from it */
     uint64_t start;
     uint64_t start_replaced; /* the right result of the first such element */
     bool start_recurs;       /* in place of another right result too */

@@ -147,6 +147,16 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
     if (FITS_ALL(inquiry, borrowed))
         return dc_diagnosed(DC_CAUSE_EMPTY_SEGMENT, "each empty group holds a neighbour's value");
 
+    /* Of two terms, a wrong one fits half of the time. PEs repeat one column's result. */
+    const dc_problem *problem = &inquiry->subject->problem;
+    if (FITS_ALL(inquiry, other_sign) && clues->wrong >= 8 &&
+        (!problem->op->collective || problem->groups.pes.width >= 8))
+        return dc_diagnosed(DC_CAUSE_SIGNEDNESS,
+                            "each wrong result is what comparing the terms as "
+                            "%s integers gives",
+                            dc_in_list("u32,u64", dc_dtype_names[problem->dtype]) ? "signed"
+                                                                                  : "unsigned");
+
     /* Rounding errors point either way, so eight on one side are no accident. */
     if (FITS_ALL(inquiry, truncated) && clues->wrong >= 8)
         return dc_diagnosed(DC_CAUSE_ROUNDING, "the wrong results are within an ulp and nearer to "
