@@ -4,8 +4,8 @@ if(DETCHECK_HAS_CUDA)
 endif()
 
 add_library(libdetcheck SHARED
-  api/build.c api/build_cub.c api/build_pe.c api/caller.c api/command.c api/doctor.c
-  api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
+  api/build.c api/build_cub.c api/build_pe.c api/caller.c api/command.c api/compare.c
+  api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
   api/registry.c api/run.c api/simulate.c api/verify.c
   files/npy.c files/npy_header.c files/read.c files/recorded.c files/replace.c files/write.c
   jobs/choose.c jobs/executor.c jobs/launch.c jobs/pe/wire.c jobs/programs.c

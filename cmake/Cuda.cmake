@@ -23,8 +23,9 @@ function(detcheck_cuda_plugin name architectures descriptors)
   foreach(source ${ARGN})
     string(MAKE_C_IDENTIFIER ${source} object)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${object}.o)
+    get_property(options SOURCE ${source} PROPERTY COMPILE_OPTIONS)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
-                       COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${nvcc_flags} ${architectures}
+                       COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${nvcc_flags} ${options} ${architectures}
                                -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
                        COMMENT "Building CUDA object ${source}")
     target_sources(plugin_${name} PRIVATE ${object})

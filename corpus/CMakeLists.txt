@@ -1,5 +1,6 @@
 add_library(corpus STATIC
-  generators/collectives.c generators/design.c generators/generate.c generators/layouts.c
+  generators/collectives.c generators/design.c generators/generate.c generators/grid_design.c
+  generators/grid_fields.c generators/grid_sets.c generators/inputs.c generators/layouts.c
   generators/sets.c generators/values.c)
 target_link_libraries(corpus PUBLIC verifier)
 
@@ -24,6 +25,17 @@ target_link_libraries(plugin_faulty PRIVATE cpu_arithmetic)
 # Its bugs are for detcheck to find, not for a sanitizer.
 target_compile_options(plugin_faulty PRIVATE -fno-sanitize=all)
 
+add_library(grid_arithmetic STATIC kernels/grid/grid.c kernels/grid/partition.c kernels/grid/update.c)
+target_compile_options(grid_arithmetic PRIVATE -fopenmp-simd)
+target_link_libraries(grid_arithmetic PUBLIC m)
+detcheck_plugin(grid kernels/grid/plugin.c)
+detcheck_plugin(faulty-grid kernels/faulty/grids.c)
+set_source_files_properties(kernels/cuda/grid.cu PROPERTIES COMPILE_OPTIONS -fmad=false)
+detcheck_cuda_plugin(cuda-grid 75 kernels/cuda/grid_plugin.c kernels/cuda/grid.cu)
+foreach(plugin grid faulty-grid cuda-grid)
+  target_link_libraries(plugin_${plugin} PRIVATE grid_arithmetic)
+endforeach()
+
 detcheck_cuda_plugin(cuda 75 kernels/cuda/plugin.c
   kernels/cuda/exact.cu kernels/cuda/reduce.cu kernels/cuda/scan.cu kernels/cuda/scatter_atomic.cu
   kernels/cuda/scatter_sorted.cu kernels/cuda/trees.cu)
@@ -41,7 +53,7 @@ foreach(header plugin.h types.h)
   detcheck_ship(../verifier/include/detcheck/${header} sources/detcheck/${header})
 endforeach()
 
-foreach(suite cub-reduce-by-key quick selftest)
+foreach(suite cub-reduce-by-key quick selftest stencil-study)
   detcheck_ship(suites/${suite}.yaml suites/${suite}.yaml)
 endforeach()
 

@@ -4,7 +4,6 @@
 
 #include <detcheck/base/generator.h>
 
-/* The inputs of the operations that reduce groups of terms. */
-extern const dc_generator dc_group_inputs;
+extern const dc_generator dc_inputs;
 
 #endif

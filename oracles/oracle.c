@@ -1,5 +1,6 @@
 /* Walks a problem's groups through the fold. */
 #include "oracles/fold.h"
+#include "oracles/grids.h"
 
 #include "verifier/base/fpmode.h"
 
@@ -57,7 +58,7 @@ static void solve(const dc_problem *problem, dc_exact *exact) {
     dc_fp_leave(&callers_mode);
 }
 
-const dc_oracle dc_mpfr_oracle = {.solve = solve, .bound = dc_error_bound};
+const dc_oracle dc_mpfr_oracle = {.solve = solve, .bound = dc_error_bound, .grids = &dc_grids};
 
 const char *dc_mpfr_version(void) {
     return mpfr_get_version();

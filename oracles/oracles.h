@@ -1,4 +1,4 @@
-/* The MPFR authority: exact results and error bounds for every operation made of groups. */
+/* The MPFR authority: exact results and error bounds for every operation. */
 #ifndef DC_ORACLES_ORACLES_H
 #define DC_ORACLES_ORACLES_H
 

@@ -1,4 +1,4 @@
 add_library(reports STATIC
-  details.c escape.c json.c json_text.c junit.c table.c terminal.c
+  comparison.c details.c escape.c json.c json_text.c junit.c table.c terminal.c
   terminal_collectives.c terminal_tables.c)
 target_link_libraries(reports PUBLIC verifier PkgConfig::JANSSON)

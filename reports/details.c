@@ -68,6 +68,40 @@ void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text) {
         dc_text_add_line(text, "  skipped: %s; --verbose says why", names);
 }
 
+static void add_contrast(const dc_rows *row, dc_text *text) {
+    int64_t step = dc_row_int(row, "step");
+    int64_t after = dc_row_int(row, "after_step");
+    double reference = dc_row_real(row, "reference_l2");
+    double moved = fabs(dc_row_real(row, "field_l2") - reference) / reference;
+    bool varies = dc_row_is(row, "shows", "variation");
+    char when[80];
+    dc_print(when, sizeof when,
+             step - after > 1 ? "between steps %" PRId64 " and %" PRId64 : "at step %" PRId64,
+             after + 1, step);
+    if (dc_row_is(row, "shows", "drift"))
+        dc_text_add_line(text, "  drift from the exact field after %" PRId64 " step%s:", step,
+                         dc_plural(step));
+    else
+        dc_text_add_line(text, "  %s %s %s: %s", dc_row_words(row, "output"),
+                         varies ? "first differs" : "is first wrong", when,
+                         dc_row_words(row, "detail"));
+    char norms[200];
+    dc_print(norms, sizeof norms, "L1 %.3g, L2 %.3g, max %.3g", dc_row_real(row, "l1"),
+             dc_row_real(row, "l2"), dc_row_real(row, "max"));
+    if (isfinite(moved))
+        dc_append(norms, sizeof norms, "; ", "the field's L2 norm is %.10g, off by %.2g of itself",
+                  dc_row_real(row, "field_l2"), moved);
+    dc_text_add_line(text, "    %s", norms);
+}
+
+void dc_add_contrasts(dc_store *store, const dc_rows *row, dc_text *text) {
+    dc_rows *contrast = dc_store_query(store, DC_QUERY_CONTRASTS, dc_row_int(row, "result_id"));
+    for (int64_t shown = 0; dc_rows_next(contrast);
+         shown = dc_row_is(contrast, "shows", "error") ? dc_row_int(contrast, "step") : shown)
+        if (!dc_row_is(contrast, "shows", "drift") || shown != dc_row_int(contrast, "step"))
+            add_contrast(contrast, text);
+}
+
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text) {
     dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, dc_row_int(row, "result_id"));
     if (dc_rows_next(worst))
@@ -106,6 +140,7 @@ void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_te
             add_check(row, check, every_check, text);
     if (every_check)
         dc_add_worst(store, row, text);
+    dc_add_contrasts(store, row, text);
     if (dc_row_text(row, "cause"))
         dc_text_add_line(text, "  cause: %s%s%s", dc_row_text(row, "cause"), *evidence ? ": " : "",
                          evidence);

@@ -21,6 +21,9 @@ void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_te
 /* Appends a line with the required checks that were skipped, if any. */
 void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text);
 
+/* Appends where a field differs from the exact one or from another, with the norms. */
+void dc_add_contrasts(dc_store *store, const dc_rows *row, dc_text *text);
+
 /* Appends a line with the element of the largest ulp error, if the case has one. */
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text);
 

@@ -59,6 +59,17 @@ static void add_checks(dc_store *store, int64_t result_id, json_t *object) {
     json_object_set_new(object, "details", details);
 }
 
+static json_t *fields_of(dc_store *store, int64_t result_id) {
+    json_t *fields = json_object();
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_CONTRASTS, result_id); dc_rows_next(row);)
+        json_object_set_new(
+            fields, dc_row_text(row, "shows"),
+            object_of(row, "t:output i:step i:after_step i:cells t:first_cell t:extent t:seams "
+                           "i:on_seams i:seam_distance r:l1 r:l2 r:max r:field_l1 r:field_l2 "
+                           "r:field_max r:reference_l1 r:reference_l2 r:reference_max"));
+    return fields;
+}
+
 static json_t *case_of(dc_store *store, const dc_rows *row) {
     int64_t id = dc_row_int(row, "result_id");
     json_t *object = json_pack("{ss}", "id", dc_row_text(row, "case_id"));
@@ -74,6 +85,7 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
     json_object_set_new(object, "configurations",
                         list_of(store, DC_QUERY_CONFIGURATIONS, id,
                                 "i:workers t:model i:seeded_reps i:free_reps i:patterns"));
+    json_object_set_new(object, "fields", fields_of(store, id));
     add_checks(store, id, object);
     return object;
 }
@@ -81,9 +93,9 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
 static json_t *collectives_of(dc_store *store, int64_t run_id) {
     json_t *list = json_array();
     for (dc_rows *row = dc_store_query(store, DC_QUERY_COLLECTIVES, run_id); dc_rows_next(row);) {
-        json_t *object =
-            object_of(row, "t:kernel t:library t:launcher t:reduce t:accuracy t:repeatable "
-                           "t:agreement t:zeros r:max_share r:pe_spread t:nan_behaviour");
+        json_t *object = object_of(
+            row, "t:kernel t:library t:launcher t:reduce t:accuracy t:repeatable "
+                 "t:agreement t:zeros i:unfinished r:max_share r:pe_spread t:nan_behaviour");
         json_object_set_new(object, "examples",
                             list_of(store, DC_QUERY_SMALLEST, dc_row_int(row, "first"),
                                     "t:shows t:case_id t:dtype i:team i:n i:element i:pe "

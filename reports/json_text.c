@@ -17,7 +17,9 @@ json_t *dc_json_text(const char *text) {
 }
 
 void dc_text_add_json(dc_text *text, json_t *value, size_t flags) {
-    char *encoded = json_dumps(value, flags | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *encoded =
+        json_dumps(value, flags | JSON_ENCODE_ANY |
+                              (flags & JSON_REAL_PRECISION(31) ? 0 : JSON_REAL_PRECISION(15)));
     text->failed |= !encoded;
     dc_text_add(text, "%s", encoded ? encoded : "");
     free(encoded);

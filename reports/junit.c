@@ -66,10 +66,14 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
     const char *element = element_for(j, row, open_check);
     dc_text name = {0};
     dc_text details = {0};
-    dc_text_add(&name, "%s %s ", dc_row_words(row, "dtype"), dc_row_words(row, "reduce"));
+    dc_text_add(&name, "%s %s%s", dc_row_words(row, "dtype"), dc_row_words(row, "reduce"),
+                dc_row_text(row, "reduce") ? " " : "");
     dc_add_input_name(row, &name);
     if (dc_row_text(row, "model"))
         dc_text_add(&name, " on %s", dc_row_text(row, "device"));
+    if (dc_row_text(row, "launcher"))
+        dc_text_add(&name, " with %s, on the platform %s", dc_row_words(row, "library"),
+                    dc_row_words(row, "platform_id"));
     if (element)
         dc_add_details(store, row, false, &details);
     add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,

@@ -15,13 +15,15 @@ void dc_page_word(const dc_page *page, dc_colour colour, const char *word) {
 
 static void add_title(const dc_page *page, const dc_rows *row) {
     const char *verdict = dc_row_words(row, "verdict");
+    const char *library = dc_row_words(row, "library");
     dc_text input = {0};
     dc_add_input_name(row, &input);
     dc_text_add(page->text, "\n");
     dc_page_word(page, dc_verdict_colour(verdict), verdict);
-    dc_text_add_line(page->text, " %s %s %s on %s (case %s)", dc_row_words(row, "kernel"),
-                     dc_row_words(row, "dtype"), dc_row_words(row, "reduce"), dc_text_get(&input),
-                     dc_row_words(row, "case_id"));
+    dc_text_add_line(page->text, " %s%s%s%s %s%s%s on %s (case %s)", dc_row_words(row, "kernel"),
+                     *library ? " (" : "", library, *library ? ")" : "", dc_row_words(row, "dtype"),
+                     dc_row_text(row, "reduce") ? " " : "", dc_row_words(row, "reduce"),
+                     dc_text_get(&input), dc_row_words(row, "case_id"));
     dc_text_free(&input);
 }
 
@@ -97,10 +99,10 @@ static void add_remarks(const dc_page *page) {
                          dc_row_text(row, "versions") && dc_row_text(row, "plugin") ? " from " : "",
                          dc_row_text(row, "versions") ? dc_row_words(row, "plugin") : "");
     for (row = dc_store_query(page->store, DC_QUERY_JOBS, page->run_id); dc_rows_next(row);)
-        dc_text_add_line(page->text, "job, %s: ran with %s on %" PRId64 " node%s, under %s",
-                         scope_of(row).text, dc_row_words(row, "versions"),
-                         dc_row_int(row, "nodes"), dc_plural(dc_row_int(row, "nodes")),
-                         dc_row_words(row, "launcher"));
+        dc_text_add_line(page->text, "%s, %s: ran with %s on %" PRId64 " node%s, under %s",
+                         dc_job_name(row, "job").text, scope_of(row).text,
+                         dc_row_words(row, "versions"), dc_row_int(row, "nodes"),
+                         dc_plural(dc_row_int(row, "nodes")), dc_row_words(row, "launcher"));
     for (row = dc_store_query(page->store, DC_QUERY_STRENGTHS, page->run_id); dc_rows_next(row);)
         dc_text_add_line(page->text, "repeatable, %s: %s", scope_of(row).text,
                          dc_row_words(row, "detail"));
@@ -186,9 +188,13 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
         add_every_case(&page);
     } else {
         dc_rows *only = dc_store_query(store, DC_QUERY_CASES, run_id);
-        if (dc_row_int(totals, "cases") == 1 && dc_row_int(totals, "pass") && dc_rows_next(only)) {
+        if (dc_row_int(totals, "cases") == 1 && dc_rows_next(only) && !is_grave(only)) {
             dc_add_worst(store, only, report);
-            dc_add_unchecked(store, only, report);
+            dc_add_contrasts(store, only, report);
+            if (dc_row_int(totals, "pass"))
+                dc_add_unchecked(store, only, report);
+        } else if (dc_row_int(totals, "cases") <= FEW_CASES) {
+            dc_page_drifts(&page);
         }
         add_failures(&page,
                      dc_row_int(totals, "fail") + dc_row_int(totals, "error") <= FEW_FAILURES);

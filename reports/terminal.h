@@ -25,8 +25,14 @@ void dc_page_word(const dc_page *page, dc_colour colour, const char *word);
 void dc_page_cases(const dc_page *page, bool with_inputs);
 void dc_page_kernels(const dc_page *page);
 
+/* How far the fields of the cases that did not fail lie from the exact ones. */
+void dc_page_drifts(const dc_page *page);
+
 /* What each collective did with each reduction, and the examples of what needs attention. */
 void dc_page_collectives(const dc_page *page);
+
+/* "job 3fa9c1" where a run has several launchers, and otherwise `alone`. */
+dc_short_text dc_job_name(const dc_rows *row, const char *alone);
 
 /* Returns how many were missed. */
 int64_t dc_page_planted(const dc_page *page);

@@ -1,6 +1,14 @@
 /* The terminal report's part on collectives. */
 #include "reports/terminal.h"
 
+dc_short_text dc_job_name(const dc_rows *row, const char *alone) {
+    dc_short_text name;
+    bool is_named = dc_row_int(row, "several_jobs") && dc_row_text(row, "launcher");
+    dc_print(name.text, sizeof name.text, is_named ? "job %.6s" : "%s",
+             is_named ? dc_row_words(row, "platform_id") : alone);
+    return name;
+}
+
 static bool is_irregular(const dc_rows *row) {
     return dc_in_list("order-dependent,pe-dependent,creates", dc_row_words(row, "nan_behaviour"));
 }
@@ -24,7 +32,9 @@ static void add_row(dc_table *table, const dc_rows *row) {
     double spread = dc_row_real(row, "pe_spread");
     dc_table_add(table, DC_PLAIN, "%s", dc_row_words(row, "kernel"));
     dc_table_add(table, DC_PLAIN, "%s", dc_row_words(row, "library"));
+    dc_table_add(table, DC_PLAIN, "%s", dc_job_name(row, "").text);
     dc_table_add(table, DC_PLAIN, "%s", dc_row_words(row, "reduce"));
+    dc_table_add(table, DC_RED, "%.0" PRId64, dc_row_int(row, "unfinished"));
     add_verdict(table, row, "accuracy", "accurate", "wrong");
     add_verdict(table, row, "repeatable", "stable", "vary");
     add_verdict(table, row, "agreement", "agree", "disagree");
@@ -36,7 +46,9 @@ static void add_row(dc_table *table, const dc_rows *row) {
 
 static const char *caption_for(const dc_rows *collective, const char *shows) {
     if (strcmp(shows, "disagreement") == 0)
-        return dc_row_is(collective, "agreement", "fail") ? "PEs disagree" : NULL;
+        return dc_row_is(collective, "agreement", "fail")
+                   ? "PEs disagree, with no NaN among the terms"
+                   : NULL;
     if (dc_row_is(collective, "nan_behaviour", "pe-dependent"))
         return strcmp(shows, "split") == 0 ? "PEs disagree about NaN" : NULL;
     if (!dc_row_is(collective, "nan_behaviour", "order-dependent"))
@@ -49,6 +61,7 @@ static const char *caption_for(const dc_rows *collective, const char *shows) {
 static void add_examples(const dc_page *page, const dc_rows *collective) {
     dc_table table = {0};
     char current[32] = "";
+    dc_short_text job = dc_job_name(collective, "");
     for (dc_rows *row =
              dc_store_query(page->store, DC_QUERY_SMALLEST, dc_row_int(collective, "first"));
          dc_rows_next(row);) {
@@ -60,12 +73,13 @@ static void add_examples(const dc_page *page, const dc_rows *collective) {
                 dc_table_end(&table, page->text);
             dc_print(current, sizeof current, "%s", dc_row_words(row, "shows"));
             dc_text_add(page->text, "\n");
-            dc_text_add_line(
-                page->text,
-                "%s %s: %s (%s, %" PRId64 " PEs, element %" PRId64 " of %" PRId64 ", case %s)",
-                dc_row_words(collective, "kernel"), dc_row_words(collective, "reduce"), caption,
-                dc_row_words(row, "dtype"), dc_row_int(row, "team"), dc_row_int(row, "element"),
-                dc_row_int(row, "n"), dc_row_words(row, "case_id"));
+            dc_text_add_line(page->text,
+                             "%s %s%s%s: %s (%s, %" PRId64 " PEs, element %" PRId64 " of %" PRId64
+                             ", case %s)",
+                             dc_row_words(collective, "kernel"), dc_row_words(collective, "reduce"),
+                             *job.text ? " as " : "", job.text, caption, dc_row_words(row, "dtype"),
+                             dc_row_int(row, "team"), dc_row_int(row, "element"),
+                             dc_row_int(row, "n"), dc_row_words(row, "case_id"));
             table = (dc_table){.columns = "rrlrl", .coloured = page->coloured};
             dc_table_heading(&table, "  PE,gave,bits,got,bits");
         }
@@ -80,7 +94,7 @@ static void add_examples(const dc_page *page, const dc_rows *collective) {
 }
 
 void dc_page_collectives(const dc_page *page) {
-    dc_table table = {.columns = "llllllrll", .coloured = page->coloured};
+    dc_table table = {.columns = "llllrlllrll", .coloured = page->coloured};
     dc_rows *row;
     for (row = dc_store_query(page->store, DC_QUERY_COLLECTIVES, page->run_id);
          dc_rows_next(row);) {
@@ -88,7 +102,9 @@ void dc_page_collectives(const dc_page *page) {
             continue;
         if (!table.cells.length) {
             dc_text_add(page->text, "\n");
-            dc_table_heading(&table, "collective,library,reduce,results,bits,PEs,spread,NaN,zeros");
+            dc_table_heading(
+                &table,
+                "collective,library,as,reduce,unfinished,results,bits,PEs,spread,NaN,zeros");
         }
         add_row(&table, row);
     }

@@ -88,6 +88,28 @@ void dc_page_kernels(const dc_page *page) {
     dc_table_end(&table, page->text);
 }
 
+void dc_page_drifts(const dc_page *page) {
+    static const char *const norms[] = {"l1", "l2", "max"};
+    dc_table table = {.columns = "lllrrrr", .coloured = page->coloured};
+    for (dc_rows *row = dc_store_query(page->store, DC_QUERY_DRIFTS, page->run_id);
+         dc_rows_next(row);) {
+        dc_text input = {0};
+        if (!table.cells.length) {
+            dc_text_add(page->text, "\n");
+            dc_table_heading(&table, "drift of,type,input,L1,L2,max,the field's L2");
+        }
+        dc_add_input_name(row, &input);
+        dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "kernel"));
+        dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "dtype"));
+        dc_table_add(&table, DC_PLAIN, "%s", dc_text_get(&input));
+        for (int i = 0; i < DC_COUNT(norms); i++)
+            dc_table_add(&table, DC_PLAIN, "%.3g", dc_row_real(row, norms[i]));
+        dc_table_add(&table, DC_PLAIN, "%.10g", dc_row_real(row, "field_l2"));
+        dc_text_free(&input);
+    }
+    dc_table_end(&table, page->text);
+}
+
 int64_t dc_page_planted(const dc_page *page) {
     dc_table table = {.columns = "llll", .coloured = page->coloured};
     int64_t missed = 0;

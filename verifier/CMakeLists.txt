@@ -1,21 +1,24 @@
 add_library(verifier STATIC
   base/array.c base/dtype.c base/error.c base/fpmode.c base/hash.c base/index.c base/parse.c
   base/pool.c base/random.c base/settings.c base/text.c
-  causes/cause.c causes/clues.c causes/diagnose.c causes/experiments.c
+  causes/cause.c causes/cells.c causes/clues.c causes/contraction.c causes/diagnose.c
+  causes/experiments.c
+  fields/answers.c fields/contrast.c fields/region.c fields/survey.c fields/trajectory.c
   judge/agreement.c judge/contract.c judge/difference.c judge/judgement.c judge/ruling.c
   judge/subject.c
   operations/allreduce.c operations/operation.c operations/problem.c operations/reduce.c
-  operations/scatter.c operations/segments.c
+  operations/scatter.c operations/segments.c operations/stencil.c operations/wave.c
   repeat/buffers.c repeat/case.c repeat/census.c repeat/check.c repeat/collective.c
-  repeat/controls.c repeat/inquiry.c repeat/invariance.c repeat/probes.c repeat/result.c
-  repeat/verdict.c
+  repeat/contrasts.c repeat/controls.c repeat/field_probes.c repeat/fields.c repeat/inquiry.c
+  repeat/invariance.c repeat/probes.c repeat/result.c repeat/tracing.c repeat/verdict.c
   store/database.c store/queries.c store/schema.c store/write.c
   suite/cases.c suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c
   suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/yaml.c)
 target_include_directories(verifier SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m)
+target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m
+                      OpenMP::OpenMP_C)
 
-# Apart, so that only runners link OpenMP.
+# Only runners need it.
 add_library(schedule STATIC
   schedule/atomics.c schedule/fiber.c schedule/free.c schedule/pes.c schedule/picker.c
   schedule/seeded.c schedule/switch.S schedule/team.c)

@@ -55,6 +55,10 @@ dc_status dc_check_destination(const dc_request *request, const dc_plan *plan, c
                   is_source(path, request->suite);
     for (int i = 0; i < request->outputs.count; i++)
         in_use |= is_source(path, ((dc_word *)request->outputs.at[i])->text);
+    for (int i = 0; i < request->snapshots.count; i++) {
+        const char *file = strchr(((dc_word *)request->snapshots.at[i])->text, '=');
+        in_use |= file && is_source(path, file + 1);
+    }
     for (int i = 0; i < request->flags.plugins.count; i++)
         in_use |= is_source(path, ((dc_word *)request->flags.plugins.at[i])->text);
     for (int i = 0; i < plan->batches.count; i++)

@@ -1,6 +1,7 @@
 /* dc_doctor: tries each part on small cases whose verdicts are known. */
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
+#include "adapters/jobs/jobs.h"
 #include "adapters/runner/runners.h"
 #include "reports/details.h"
 #include "reports/escape.h"
@@ -28,6 +29,10 @@ static const struct trial {
      "a planted race is caught",
      DC_BROKEN,
      {"kernel", "faulty/scatter/race", "schedule", "seeded"}},
+    {"grids",
+     "a stencil on PEs passes, step by step",
+     DC_OK,
+     {"kernel", "shmem/stencil/boxes", "input", "rough:shape=9x12,steps=2"}},
     {"guard pages",
      "a planted read past the end is caught, and the run goes on",
      DC_BROKEN,
@@ -45,13 +50,15 @@ static dc_status set_all(dc_request *request, const char *const *options, dc_err
 }
 
 static dc_status try_out(const struct trial *trial, dc_error *error) {
-    static const char *const common[] = {"db",    ":memory:",      "dtype", "f32", "reduce", "sum",
-                                         "input", "uniform:n=200", "reps",  "8",   NULL};
+    static const char *const common[] = {"db",  ":memory:", "dtype", "f32", "reduce",
+                                         "sum", "reps",     "8",     NULL};
     dc_request *request = dc_request_new();
     dc_outcome *outcome = NULL;
     dc_status status = request ? set_all(request, common, error) : DC_NO_MEMORY(error);
     if (status == DC_OK)
         status = set_all(request, trial->options, error);
+    if (status == DC_OK && !request->flags.inputs.count)
+        status = dc_request_set(request, "input", "uniform:n=200", error);
     if (status == DC_OK)
         status = dc_run(request, &outcome, error);
     if (status == DC_OK && dc_outcome_status(outcome) != trial->expected)
@@ -130,6 +137,25 @@ static dc_status try_job(json_t *parts, const dc_request *given, const char *int
     return status;
 }
 
+/* A launcher that comes with one library's program is not meant for another's. */
+static dc_status try_jobs(json_t *parts, const dc_request *request, dc_pool *pool, int *broken,
+                          dc_error *error) {
+    static const char *const kernels[][2] = {{"mpi", "mpi/allreduce"},
+                                             {"openshmem", "openshmem/allreduce"}};
+    char given[64] = "";
+    for (int i = 0; request && i < request->flags.plugins.count; i++) {
+        dc_pe_program program;
+        DC_TRY(dc_pe_program_read(pool, ((dc_word *)request->flags.plugins.at[i])->text, &program,
+                                  error));
+        if (program.path)
+            dc_append(given, sizeof given, ",", "%s", program.interface);
+    }
+    for (int i = 0; i < DC_COUNT(kernels); i++)
+        if (!*given || dc_in_list(given, kernels[i][0]))
+            DC_TRY(try_job(parts, request, kernels[i][0], kernels[i][1], broken, error));
+    return DC_OK;
+}
+
 static dc_status examine(const dc_request *request, dc_pool *pool, dc_format format, dc_text *text,
                          int *broken, dc_error *error) {
     dc_items facts = {0};
@@ -141,9 +167,7 @@ static dc_status examine(const dc_request *request, dc_pool *pool, dc_format for
     dc_path home = dc_home("");
     json_t *parts = json_array();
     /* First, since the options may be bad. */
-    dc_status status = try_job(parts, request, "mpi", "mpi/allreduce", broken, error);
-    if (status == DC_OK)
-        status = try_job(parts, request, "openshmem", "openshmem/allreduce", broken, error);
+    dc_status status = try_jobs(parts, request, pool, broken, error);
     if (status != DC_OK) {
         json_decref(parts);
         return status;
@@ -191,7 +215,7 @@ dc_status dc_doctor(const dc_request *request, dc_format format, FILE *stream, d
     if (status == DC_OK)
         status = dc_emit(&text, stream, error);
     if (status == DC_OK && broken)
-        status = DC_CANNOT(error, "%d of %d parts do not work", broken, DC_COUNT(trials) + 4);
+        status = DC_CANNOT(error, "%d part%s not work", broken, broken > 1 ? "s do" : " does");
     dc_pool_free(&pool);
     return dc_leave(&caller, status);
 }

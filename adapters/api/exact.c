@@ -1,13 +1,14 @@
 /* dc_write_exact: the oracle's answer as a file. */
 #include "adapters/api/api.h"
 #include "adapters/files/files.h"
+#include "verifier/fields/answers.h"
 
 #include <inttypes.h>
 
 static dc_status collect_answers(const dc_subject *subject, dc_nan_policy nan, dc_arrays *answers,
                                  dc_error *error) {
     const dc_problem *problem = &subject->problem;
-    for (int64_t i = 0; i < problem->groups.count; i++)
+    for (int64_t i = 0; subject->exact && i < problem->groups.count; i++)
         if (subject->exact[i].flags & DC_UNDECIDED)
             return DC_CANNOT(error, "the oracle could not decide how out[%" PRId64 "] rounds", i);
     for (int o = 0; o < problem->outputs.count; o++) {
@@ -16,7 +17,9 @@ static dc_status collect_answers(const dc_subject *subject, dc_nan_policy nan, d
         if (strcmp(like.name, "unique_keys") == 0)
             like.dtype = problem->key_dtype;
         DC_TRY(dc_arrays_make(answers, &like, &answer, error));
-        for (int64_t i = 0; i < answer->count; i++)
+        if (problem->op->on_grid)
+            DC_TRY(dc_grid_answers(subject, answer, error));
+        for (int64_t i = 0; subject->exact && i < answer->count; i++)
             dc_put(answer, i, dc_subject_answer(subject, like.name, i, nan));
     }
     return DC_OK;

@@ -23,7 +23,7 @@ static dc_status open_executor(const dc_case *first, dc_executor **executor, dc_
 
 const dc_registry dc_registered = {
     .oracle = &dc_mpfr_oracle,
-    .generator = &dc_group_inputs,
+    .generator = &dc_inputs,
     .read_array = dc_read_array,
     .list_kernels = list_kernels,
     .find_gpu = dc_find_gpu,

@@ -62,8 +62,10 @@ static dc_status plan_suite(const dc_request *request, const char *name, dc_plan
 static dc_status run(const dc_request *request, dc_plan *plan, dc_outcome **outcome,
                      dc_error *error) {
     const char *suite = choose_suite(request);
-    if (request->outputs.count || request->name || request->out)
-        return DC_BAD(error, "'output' and 'name' are options of `verify`, and 'out' of `exact`");
+    if (request->outputs.count || request->snapshots.count || request->partition || request->name ||
+        request->out)
+        return DC_BAD(error, "'output', 'snapshot', 'partition' and 'name' are options of "
+                             "`verify`, and 'out' of `exact`");
     if (suite)
         DC_TRY(plan_suite(request, suite, plan, error));
     else

@@ -2,10 +2,58 @@
 #include "adapters/api/api.h"
 #include "adapters/files/recorded.h"
 
-static dc_status open_outputs(const dc_request *request, const dc_source *source,
-                              dc_executor **recorded, dc_error *error) {
+#include <inttypes.h>
+
+static dc_status add_snapshot(dc_plan *plan, const dc_problem *problem, const char *word,
+                              dc_items *snapshots, dc_error *error) {
+    const char *file = strchr(word, '=');
+    if (!file || !file[1])
+        return DC_BAD(error, "'%s' must read STEP=FILE", word);
+    dc_snapshot *snapshot = dc_pool_new(&plan->pool, sizeof *snapshot);
+    const char *step = dc_pool_print(&plan->pool, "%.*s", (int)(file - word), word);
+    if (!snapshot || !step)
+        return DC_NO_MEMORY(error);
+    DC_TRY(dc_parse_int("the step", step, 0, INT64_MAX, &snapshot->step, error));
+    if (snapshot->step < 1 || snapshot->step >= problem->grid.steps)
+        return DC_BAD(
+            error,
+            "step %s is not on the way: the input is step 0, and --output is step %" PRId64
+            ", as --param steps says",
+            step, problem->grid.steps);
+    DC_TRY(dc_items_add(&plan->pool, snapshots, snapshot, error));
+    for (int i = snapshots->count - 1; i > 0; i--) {
+        dc_snapshot *earlier = snapshots->at[i - 1];
+        if (earlier->step == snapshot->step)
+            return DC_BAD(error, "step %s is given twice", step);
+        if (earlier->step < snapshot->step)
+            break;
+        snapshots->at[i] = earlier;
+        snapshots->at[i - 1] = snapshot;
+    }
+    DC_TRY(dc_items_add(&plan->pool, &plan->loaded, &snapshot->fields, error));
+    return dc_recorded_read(problem, file + 1, &snapshot->fields, error);
+}
+
+static dc_status read_course(const dc_request *request, dc_plan *plan, const dc_problem *problem,
+                             dc_items *snapshots, dc_error *error) {
+    if (!problem->op->on_grid && (request->snapshots.count || request->partition))
+        return DC_BAD(error, "--snapshot and --partition are for stencil and wave");
+    for (int i = 0; i < request->snapshots.count; i++) {
+        const dc_word *word = request->snapshots.at[i];
+        DC_TRY(
+            dc_at("--snapshot", add_snapshot(plan, problem, word->text, snapshots, error), error));
+    }
+    return request->partition
+               ? dc_region_seams(&problem->grid, NULL, 0, request->partition, NULL, error)
+               : DC_OK;
+}
+
+static dc_status open_outputs(const dc_request *request, dc_plan *plan, const dc_source *source,
+                              dc_executor **recorded, dc_items *snapshots, dc_error *error) {
     dc_subject subject;
     dc_status status = dc_source_make(source, 0, &subject, NULL, error);
+    if (status == DC_OK)
+        status = read_course(request, plan, &subject.problem, snapshots, error);
     if (status == DC_OK)
         status = dc_recorded_open(&subject.problem, &request->outputs, recorded, error);
     dc_subject_free(&subject);
@@ -17,11 +65,12 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
     static const dc_settings no_options;
     dc_selection selection = request->flags;
     dc_point point = {0};
+    dc_items snapshots = {0};
     dc_case *c;
     DC_TRY(dc_plan_single(plan, &selection, &point.batch, error));
     if (!request->outputs.count)
         return DC_BAD(error, "there is nothing to verify: add --output FILE for each repetition");
-    DC_TRY(open_outputs(request, &point.batch->source, recorded, error));
+    DC_TRY(open_outputs(request, plan, &point.batch->source, recorded, &snapshots, error));
 
     dc_kernel_info kernel = {0};
     if (request->name && strlen(request->name) >= sizeof kernel.name)
@@ -30,6 +79,8 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
     selection.regimen =
         (dc_regimen){.reps = request->outputs.count, .configurations = 1, .workers = {1}};
     DC_TRY(dc_plan_case(plan, &selection, &kernel, &point, &no_options, &c, error));
+    c->snapshots = snapshots;
+    c->partition = request->partition;
     return dc_carry_out(request, plan, "verify", NULL, *recorded, outcome, error);
 }
 

@@ -29,11 +29,15 @@ static dc_status take_operand(invocation *call, const char *word, bool after_out
     /* So that `--output run-*.npy` works. */
     if (after_output && (call->operand || strpbrk(word, "./")))
         return dc_request_set(call->request, "output", word, error);
+    if (call->command == COMPARE && call->operand && !call->second) {
+        call->second = word;
+        return DC_OK;
+    }
     if (call->operand || call->command == DOCTOR)
         return DC_BAD(error, "unexpected argument '%s'; see `detcheck %s --help`", word,
                       commands[call->command].name);
     call->operand = word;
-    return call->command == LIST || call->command == BUILD
+    return call->command == LIST || call->command == BUILD || call->command == COMPARE
                ? DC_OK
                : dc_request_set(call->request, is_op ? "op" : "suite", word, error);
 }

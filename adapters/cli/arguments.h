@@ -9,6 +9,7 @@ typedef struct invocation {
     command_id command;
     dc_request *request;
     const char *operand; /* the first: a suite, an operation, or what to list */
+    const char *second;  /* the other file to compare */
     char **program;      /* and its arguments, for `sim` */
     bool json, verbose, help;
 } invocation;

@@ -17,15 +17,21 @@ const command commands[COMMANDS] = {
          "judge outputs that were recorded elsewhere",
          "Each output is one repetition on the same input. An .npy stands for `out`; an .npz may "
          "also\n"
-         "hold `arg` or `unique_keys`.",
+         "hold `arg`, `unique_keys` or `out_prev`.",
          "  detcheck verify scatter --array values=v.npy --array index=i.npy --param size=16 \\\n"
-         "      --output run-*.npy\n"},
+         "      --output run-*.npy\n"
+         "  detcheck verify stencil --array u=u0.npy --array weights=w.npy --param steps=2 \\\n"
+         "      --snapshot 1=u1.npy --output u2.npy --partition 4\n"},
     [EXACT] =
         {"exact", "OP --array NAME=FILE... --out FILE [OPTION...]",
          "write the correctly rounded result",
          "An .npz gets all of the operation's outputs, and any other file `out` alone, as .npy.",
          "  detcheck exact segmented_reduce --array values=v.npy --array offsets=o.npy --out "
          "sums.npy\n"},
+    [COMPARE] =
+        {"compare", "A B [OPTION...]", "show how two arrays differ, without an oracle",
+         "The status is 0 if their bits are the same, or within --max-ulp, and otherwise 1.",
+         "  detcheck compare gpu.npy ipu.npz:u --partition 2x2\n"},
     [SIM] = {"sim", "[OPTION...] -- PROGRAM [ARGUMENT...]",
              "run a CUDA program on the simulated GPU",
              "Build the program with `nvcc -cudart shared`, and with -lineinfo for source lines. "
@@ -56,6 +62,7 @@ enum {
     R = DC_BIT(RUN),
     V = DC_BIT(VERIFY),
     E = DC_BIT(EXACT),
+    C = DC_BIT(COMPARE),
     S = DC_BIT(SIM),
     B = DC_BIT(BUILD),
     L = DC_BIT(LIST),
@@ -66,7 +73,7 @@ const flag flags[] = {
     {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
     {"op", "OP", R | V | E | L, "the operation; repeatable where it selects kernels"},
     {"plugin", "FILE", R | L | D, "a shared library of kernels, or what `build` made; repeatable"},
-    {"dtype", "T[,...]", R | V | E | B,
+    {"dtype", "T[,...]", R | V | E | C | B,
      "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
     {"reduce", "R[,...]", R | V | E, "sum (the default with --array) prod min max mean and or xor"},
     {"input", "NAME[:k=v,...]", R, "a generator, or a set of them (standard); repeatable"},
@@ -74,12 +81,16 @@ const flag flags[] = {
     {"param", "k=v", R | V | E, "a parameter of the operation, such as size=2708"},
     {"option", "k=v", R, "a setting of the kernel's own"},
     {"output", "FILE", V, "a recorded output; more may follow it"},
+    {"snapshot", "STEP=FILE", V, "for stencil and wave: the first output's field after that step"},
+    {"partition", "PARTS", V | C,
+     "how the grid was split: parts or sizes on each axis, as in 2x100+125"},
     {"out", "FILE", E | B, "the file to write"},
     {"include", "DIR", B, "a checkout of CCCL, or a folder of headers; repeatable (the toolkit's)"},
     {"arch", "N", B, "the architecture of the PTX (90)"},
     {"cc", "COMMAND", B, "the compiler wrapper, with any options or sources (mpicc, oshcc)"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
-    {"reps", "N", R, "repetitions for each worker count (200 on arrays, otherwise 20)"},
+    {"reps", "N", R,
+     "repetitions for each worker count (200 on arrays, otherwise 20;\nfewer on a large grid)"},
     {"seed", "S", R | V | S, "the master seed, decimal or hex (0x2a)"},
     {"workers", "N[,...]", R,
      "thread counts, or on a GPU the warps in a block (1,3,8);\nfor allreduce, PEs (those of the "
@@ -104,6 +115,7 @@ const flag flags[] = {
     {"allow", "C[,...]", R | V, "report these checks without failing on them"},
     {"accumulate", "T", R | V, "the accumulator's type (the data type; f32 for f16 and bf16)"},
     {"max-ulp", "X", R | V, "fail on an error above X ulp"},
+    {"max-ulp", "X", C, "accept elements up to X ulp apart"},
     {"nan", "POLICY", R | V | E, "what min and max do with NaN: propagate, ignore or consistent"},
     {"no-xfail", NULL, R, "ignore the suite's expected failures"},
     {"strict", NULL, R | V, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
@@ -111,9 +123,9 @@ const flag flags[] = {
     {"db", "FILE", R | V | E | L | D,
      "the store (detcheck.db), which `exact` and `doctor` leave alone"},
     {"junit", "FILE", R | V, "also write a JUnit file"},
-    {"json", NULL, R | V | L | D, "print one JSON document"},
+    {"json", NULL, R | V | C | L | D, "print one JSON document"},
     {"verbose", NULL, R | V, "show every check of every case"},
-    {"help", NULL, R | V | E | S | B | L | D, "show this help"},
+    {"help", NULL, R | V | E | C | S | B | L | D, "show this help"},
     {0},
 };
 

@@ -4,7 +4,17 @@
 
 #include <detcheck/base/text.h>
 
-typedef enum command_id { RUN, VERIFY, EXACT, SIM, BUILD, LIST, DOCTOR, COMMANDS } command_id;
+typedef enum command_id {
+    RUN,
+    VERIFY,
+    EXACT,
+    COMPARE,
+    SIM,
+    BUILD,
+    LIST,
+    DOCTOR,
+    COMMANDS
+} command_id;
 
 typedef struct command {
     const char *name;

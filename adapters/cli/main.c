@@ -61,6 +61,13 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
     switch (call->command) {
     case EXACT:
         return dc_write_exact(call->request, error);
+    case COMPARE: {
+        dc_status agreement = DC_OK;
+        DC_TRY(dc_compare_files(call->request, call->operand, call->second, format, stdout,
+                                &agreement, error));
+        *verdict = (int)agreement;
+        return DC_OK;
+    }
     case SIM:
         return dc_simulate(call->request, call->program, stderr, verdict, error);
     case BUILD:

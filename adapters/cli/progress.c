@@ -16,21 +16,20 @@ typedef struct bar {
     double started, drawn;
 } bar;
 
-static void draw(void *user, int64_t done, int64_t total, const char *kernel) {
+static void draw(void *user, int64_t done, int64_t total, double share, const char *kernel) {
     bar *b = user;
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-    b->started = done ? b->started : now;
+    b->started = share > 0 ? b->started : now;
     if (kernel && now - b->drawn < 0.1)
         return;
     b->drawn = now;
     char line[256] = "";
     if (kernel) {
         dc_print(line, sizeof line, "[%-*.*s] %" PRId64 "/%" PRId64, BAR_WIDTH,
-                 (int)(BAR_WIDTH * done / total), "####################", done, total);
-        int64_t left =
-            done ? (int64_t)((now - b->started) / (double)done * (double)(total - done)) : 0;
+                 (int)(BAR_WIDTH * share), "####################", done, total);
+        int64_t left = share > 1e-9 ? (int64_t)((now - b->started) / share * (1 - share)) : 0;
         if (now - b->started > 1)
             dc_append(line, sizeof line, ", ", "%" PRId64 ":%02" PRId64 " left", left / 60,
                       left % 60);

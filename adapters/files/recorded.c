@@ -51,9 +51,12 @@ static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_
     /* A wrong number of runs is the kernel's fault, which the judge reports. */
     bool may_differ = problem->capacity >= 0 && rank <= 1;
     if (!same && !may_differ && (array->rank != 1 || array->count != right->count))
-        return DC_BAD(error, "%s has the shape %s, but this %s gives the shape %s", array->name,
+        return DC_BAD(error, "%s has the shape %s, but this %s gives the shape %s%s", array->name,
                       dc_array_shape_text(array).text, problem->op->name,
-                      dc_array_shape_text(right).text);
+                      dc_array_shape_text(right).text,
+                      problem->op->collective
+                          ? ": an output has a row for each PE, so join their files with np.stack"
+                          : "");
     void *data = array->data;
     dc_dtype dtype = array->dtype;
     *array = may_differ ? dc_vector(array->name, dtype, array->count) : *right;
@@ -79,19 +82,20 @@ static dc_status apply_count(const char *file, dc_arrays *outputs, dc_error *err
     return DC_OK;
 }
 
-static dc_status read_outputs(const dc_problem *problem, const char *file, dc_arrays *outputs,
-                              dc_error *error) {
+dc_status dc_recorded_read(const dc_problem *problem, const char *file, dc_arrays *outputs,
+                           dc_error *error) {
     for (int i = 0; i < problem->outputs.count; i++) {
         const dc_array *right = &problem->outputs.items[i];
         dc_array array;
+        bool integers = i > 0 && !problem->op->on_grid;
         if (i > 0 && !dc_has_member(file, right->name))
             continue;
-        DC_TRY(dc_read_array(file, right->name, i ? DC_DTYPE_NONE : problem->dtype, i > 0, &array,
-                             error));
+        DC_TRY(dc_read_array(file, right->name, integers ? DC_DTYPE_NONE : problem->dtype, integers,
+                             &array, error));
         dc_status status = dc_at(file, fit_shape(problem, right, &array, error), error);
         const dc_array *held = dc_arrays_put(outputs, &array, true);
         DC_TRY(status);
-        if (i > 0)
+        if (integers)
             DC_TRY(dc_arrays_widen(outputs, held, error));
     }
     return problem->capacity >= 0 && dc_has_member(file, "count")
@@ -110,7 +114,7 @@ dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_
     dc_status status = DC_OK;
     for (int i = 0; status == DC_OK && i < files->count; i++) {
         const char *file = ((dc_word *)files->at[i])->text;
-        status = read_outputs(problem, file, &r->outputs[i], error);
+        status = dc_recorded_read(problem, file, &r->outputs[i], error);
         /* They would count as different patterns. */
         if (status == DC_OK && r->outputs[i].count != r->outputs[0].count)
             status = DC_BAD(error, "%s and %s do not hold the same outputs: only one has '%s'",

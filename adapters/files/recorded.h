@@ -9,4 +9,8 @@
 dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_executor **executor,
                            dc_error *error);
 
+/* Reads one of them. The caller frees `outputs`, also after a failure. */
+dc_status dc_recorded_read(const dc_problem *problem, const char *file, dc_arrays *outputs,
+                           dc_error *error);
+
 #endif

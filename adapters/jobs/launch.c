@@ -109,6 +109,20 @@ static bool is_of_another_size(const dc_running_job *job, int pe, dc_execution *
     return true;
 }
 
+/* A PE whose call fails at once leaves the others waiting for it. */
+static bool blame_error(dc_running_job *job, dc_execution *execution) {
+    for (int pe = 0; job->number != DC_WIRE_GREETING && pe < job->pes; pe++) {
+        const dc_wire_answer *answer =
+            receive(job, pe) == 0 ? (const dc_wire_answer *)job->messages[pe].data : NULL;
+        if (answer && *answer->text) {
+            dc_append(execution->message, sizeof execution->message, ". ",
+                      "Before that, on PE %d, %.*s", pe, (int)sizeof answer->text, answer->text);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Time is counted in short steps, so that a run that was suspended does not see a hang. */
 static bool collect(dc_running_job *job, double timeout, dc_execution *execution) {
     bool starting = job->number == DC_WIRE_GREETING;
@@ -134,7 +148,8 @@ static bool collect(dc_running_job *job, double timeout, dc_execution *execution
                 dc_print(execution->message, sizeof execution->message,
                          "%s did not %s within %g s; --timeout sets the limit", silent,
                          starting ? "start" : "return", timeout);
-            return give_up(job, starting ? DC_FAILED : ended ? DC_CRASHED : DC_HUNG, execution);
+            bool failed = starting || blame_error(job, execution);
+            return give_up(job, failed ? DC_FAILED : ended ? DC_CRASHED : DC_HUNG, execution);
         }
         dc_wire_pause(waited);
         double step = dc_wire_now() - before;

@@ -49,7 +49,9 @@ TEST(bad_input_gives_a_message_and_no_outcome) {
     dc_request_free(request);
 }
 
-static void note_progress(void *user, int64_t done, int64_t total, const char *kernel) {
+static void note_progress(void *user, int64_t done, int64_t total, double share,
+                          const char *kernel) {
+    assert_float_equal(share, (double)done / (double)total, 1e-6);
     char *log = user;
     snprintf(log + strlen(log), 20, "%d/%d%s ", (int)done, (int)total, kernel ? "" : ".");
 }

@@ -1,10 +1,12 @@
 """Real MPI and OpenSHMEM jobs, on this machine."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import time
+import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
@@ -96,6 +98,15 @@ def test_sums_are_accurate_in_teams_in_place_and_back_to_back(dc, library):
     assert remains(dc.folder) == []
 
 
+def test_two_launchers_are_told_apart(dc):
+    entries = "".join(f"  - launcher: 'TAG={tag} {{default}}'\n" for tag in "ab")
+    (dc.folder / "two.yaml").write_text(f"kernel: mpi/allreduce\ncases:\n{entries}")
+    printed = dc("run", "two.yaml", *TINY, "--junit", "j.xml").stdout
+    jobs = re.findall(r"^(job \w+), .* TAG=[ab]", printed, re.MULTILINE)
+    assert [printed.count(job) for job in set(jobs)] == [2, 2]
+    assert len({test.get("name") for test in ET.parse(dc.folder / "j.xml").iter("testcase")}) == 2
+
+
 def test_one_launch_serves_many_cases(dc):
     script = dc.folder / "my launcher"
     script.write_text('#!/bin/sh\necho "$1" >>launches\nshift\nexec env "$@"\n')
@@ -122,7 +133,8 @@ def unruly(prefix, tmp_path_factory, request):
         ("hang", 1, "fail", "hang", "PE 1 did not return within 3 s"),
         ("die", 1, "fail", "crash", "the job died"),
         ("fail", 3, "error", None, "on PE 1, MPI_Allreduce returned"),
-        ("last-bit", 1, "fail", None, "PEs differ in 1 of 7 columns"),
+        ("fail-early", 3, "error", None, "on PE 1, MPI_Allreduce returned"),
+        ("last-bit", 1, "fail", "unknown", "PEs differ in 1 of 7 columns"),
         ("overrun", 1, "fail", "out-of-bounds", "on PE 1"),
         ("spoil-source", 1, "fail", "input-modified", "values"),
     ],
@@ -130,7 +142,8 @@ def unruly(prefix, tmp_path_factory, request):
 def test_a_bad_rank_fails_its_own_case_and_leaves_nothing(
     dc, unruly, act, status, verdict, cause, words
 ):
-    options = ["--launcher", f"ACT={act} {{default}}", "--timeout", 3 if act == "hang" else 60]
+    timeout = 3 if act in ("hang", "fail-early") else 60
+    options = ["--launcher", f"ACT={act} {{default}}", "--timeout", timeout]
     before, case, after = dc.json(*unruly, *options, status=status)["cases"]
     assert (before["verdict"], case["verdict"], after["verdict"]) == ("pass", verdict, "pass")
     assert cause in (None, case["cause"])

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* Each number of PEs costs a launch of a real library, so the sets have few: 1, 2, 3, 4 and 7.
+/* Each number of PEs costs a launch of a real library, so the sets have few.
  * 67 elements reach both the body and the tail of a vector loop of up to 64. */
 static const char *const brief[] = {
     "specials:n=67,pes=2",
@@ -28,11 +28,24 @@ static const char *const others[] = {
     "uniform:n=37,pes=3,start=2",
     "uniform:n=37,pes=7,start=2,stride=2,in_place=true,calls=2",
     "uniform:n=1025,pes=3,in_place=true,calls=3",
+    "specials:n=67,pes=4,start=1",
+    "uniform:n=5,pes=1,in_place=true",
+    "uniform:n=1,pes=3,in_place=true",
+    "uniform:n=3,pes=7",
     "repeated:n=9,pes=4",
+    /* A butterfly's third round, and later ones. */
+    "uniform:n=5,pes=8",
+    "uniform:n=67,pes=8,in_place=true",
+    "uniform:n=37,pes=14",
+    "uniform:n=37,pes=33,start=1",
     /* Libraries choose their algorithm by the size of the message. */
     "repeated:n=4099,pes=4",
     "uniform:n=4099,pes=7",
     "nan:n=4099,pes=4,at=1",
+    "subnormal:n=4099,pes=3",
+    "uniform:n=4099,pes=4,start=1",
+    "uniform:n=16384,pes=2",
+    "uniform:n=17001,pes=3,in_place=true",
     "uniform:n=66000,pes=3",
     NULL,
 };

@@ -45,7 +45,7 @@ dc_status dc_inputs_each_name(dc_visit visit, void *user, dc_error *error) {
     return DC_OK;
 }
 
-static dc_status collect(void *user, const char *name, const char *summary, dc_error *error) {
+dc_status dc_collect_name(void *user, const char *name, const char *summary, dc_error *error) {
     (void)summary;
     (void)error;
     const char **names = user;
@@ -63,13 +63,10 @@ static dc_status read_names(const dc_recipe *recipe, dc_design *design, dc_error
     int index;
     while (dc_values_kinds[kinds].name)
         kinds++;
-    DC_TRY(dc_inputs_each_name(collect, names, error));
-    DC_TRY(dc_inputs_each_set(collect, names, error));
+    DC_TRY(dc_inputs_each_name(dc_collect_name, names, error));
+
     DC_TRY(dc_parse_name("input", recipe->name, names, &index, error));
-    memset(names, 0, sizeof names);
-    DC_TRY(dc_inputs_each_name(collect, names, error));
-    if (!names[index])
-        return DC_BAD(error, "'%s' is a set of inputs, and takes no settings", recipe->name);
+
     if (index < kinds ? values != NULL : layout != NULL)
         return DC_BAD(error, "the name '%s' already sets '%s'", recipe->name,
                       index < kinds ? "values" : "layout");
@@ -115,7 +112,7 @@ static dc_status read_bool(dc_recipe *recipe, const char *name, bool *value, dc_
 
 static dc_status read_settings(dc_recipe *recipe, dc_design *design, dc_error *error) {
     const char *names[MOST_NAMES] = {0};
-    DC_TRY(dc_inputs_each_setting(collect, names, error));
+    DC_TRY(dc_inputs_each_setting(dc_collect_name, names, error));
     for (int i = 0, index; i < recipe->settings.count; i++)
         DC_TRY(
             dc_parse_name("setting", dc_settings_name(&recipe->settings, i), names, &index, error));
@@ -267,17 +264,3 @@ dc_status dc_design_read(dc_recipe *recipe, dc_design *design, bool *applies, dc
     design->seed = dc_random(recipe->seed, stream, 0).word[0];
     return DC_OK;
 }
-
-static dc_status resolve(dc_recipe *recipe, bool *applies, dc_error *error) {
-    dc_design design;
-    return dc_design_read(recipe, &design, applies, error);
-}
-
-const dc_generator dc_group_inputs = {
-    .each_name = dc_inputs_each_name,
-    .each_set = dc_inputs_each_set,
-    .each_setting = dc_inputs_each_setting,
-    .each_member = dc_inputs_each_member,
-    .resolve = resolve,
-    .generate = dc_inputs_generate,
-};

@@ -80,6 +80,9 @@ dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error);
 dc_status dc_inputs_each_member(const char *set, const char *op, dc_visit visit, void *user,
                                 dc_error *error);
 
+/* A dc_visit that adds the name to a list which ends in NULL, and has room. */
+dc_status dc_collect_name(void *user, const char *name, const char *summary, dc_error *error);
+
 /* The sets for allreduce. */
 dc_status dc_collective_brief(dc_visit visit, void *user, dc_error *error);
 dc_status dc_collective_standard(dc_visit visit, void *user, dc_error *error);

@@ -36,6 +36,8 @@ cases:
   - kernel: [shmem/*/recursive-doubling, shmem/*/arrival]
     dtype: bf16
     reduce: max
+  - kernel: [cpu/*/blocked, shmem/*/boxes]
+    dtype: f64
   # On a real GPU if there is one, and otherwise on the simulated one.
   - kernel: [cuda/*, cub/*]
     dtype: f32

@@ -28,6 +28,11 @@ cases:
   - {planted: lost-update, kernel: faulty/cuda/wrong-tail}
   - {planted: wrong-identity, kernel: faulty/cuda/wrong-identity}
   - {planted: any, kernel: [faulty/cuda/neighbour-half, faulty/cuda/32-bit-index], reps: 4}
+  - {planted: halo, kernel: faulty/*-halo}
+  - {planted: in-place, kernel: faulty/stencil/in-place}
+  - {planted: boundary, kernel: faulty/stencil/boundary-row}
+  - {planted: wrong-weight, kernel: faulty/stencil/wrong-weight}
+  - {planted: fma-contraction, kernel: faulty/stencil/contraction}
 
   # The same checks must raise no alarm here.
   - {kernel: cpu/*, input: brief, reps: 6, dtype: f32, reduce: sum}

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 dc_status dc_check_memory(double bytes, const char *what, dc_error *error) {
@@ -25,6 +26,10 @@ dc_status dc_allocate(void **memory, int64_t count, size_t item_bytes, const cha
     *memory = calloc(count > 0 ? (size_t)count : 1, item_bytes);
     if (!*memory)
         return DC_CANNOT(error, "out of memory: %s needs %.0f bytes", what, bytes);
+    /* Only advice: a sweep over a large grid reads from many pages at once. */
+    if (bytes >= 0x1p25)
+        madvise((char *)*memory - (uintptr_t)*memory % (uintptr_t)sysconf(_SC_PAGESIZE),
+                (size_t)bytes, MADV_HUGEPAGE);
     return DC_OK;
 }
 

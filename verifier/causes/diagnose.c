@@ -174,21 +174,10 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
 
 /* The cause of differences between outputs that are all legal. */
 static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
-    const dc_variation *within = &inquiry->within;
-    const dc_difference *difference = &within->difference;
-    dc_trial own = dc_own_trial(inquiry);
-    dc_repetition moved = within->first;
-    dc_repetition elsewhere = within->first;
-    moved.placement = within->second.placement;
-    elsewhere.runner = within->second.runner;
-    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved) &&
-        !dc_schedule_matters(inquiry, &own, &within->first))
-        return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
-                                                "addresses");
-    if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere) &&
-        !dc_schedule_matters(inquiry, &own, &within->first))
-        return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
-                                              "bits");
+    const dc_difference *difference = &inquiry->within.difference;
+    dc_diagnosis place = dc_blame_place(inquiry);
+    if (place.cause)
+        return place;
     if (difference->elements && strcmp(difference->widest.output, "out") != 0)
         return dc_diagnosed(DC_CAUSE_REORDERING, "only `arg` varies, between positions that tie");
     if (difference->in_nan)

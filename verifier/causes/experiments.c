@@ -38,6 +38,24 @@ bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_re
     return false;
 }
 
+dc_diagnosis dc_blame_place(dc_inquiry *inquiry) {
+    const dc_variation *within = &inquiry->within;
+    dc_trial own = dc_own_trial(inquiry);
+    dc_repetition moved = within->first;
+    dc_repetition elsewhere = within->first;
+    moved.placement = within->second.placement;
+    elsewhere.runner = within->second.runner;
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved) &&
+        !dc_schedule_matters(inquiry, &own, &within->first))
+        return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
+                                                "addresses");
+    if (dc_makes_the_difference(inquiry, &own, &within->first, &elsewhere) &&
+        !dc_schedule_matters(inquiry, &own, &within->first))
+        return dc_diagnosed(DC_CAUSE_PROCESS, "with all else fixed, each process repeats its own "
+                                              "bits");
+    return (dc_diagnosis){0};
+}
+
 void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
                          const dc_repetition *repetition, dc_hash wrong) {
     dc_hash again[2];
@@ -101,6 +119,15 @@ static dc_witness try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dty
     return inexact->output ? *inexact : judgement.checks[DC_CHECK_ACCURACY].worst;
 }
 
+/* All columns of a collective are alike, so a wrong start shows in each. */
+static bool spoils_a_row(const dc_inquiry *inquiry, uint64_t start) {
+    const dc_array *out = &inquiry->last.outputs.items[0];
+    int64_t spoilt = 0;
+    for (int64_t i = 0; i < out->count; i++)
+        spoilt += dc_get(out, i) == start;
+    return 2 * spoilt >= inquiry->subject->problem.groups.pes.width;
+}
+
 bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
     const dc_problem *problem = &inquiry->subject->problem;
     dc_subject probe = {0};
@@ -113,7 +140,8 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
         dc_witness wrong = try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition);
         *start = round ? *start : wrong.bits;
         wrong_alike = wrong.output && strcmp(wrong.output, "out") == 0 &&
-                      !dc_is_nan(wrong.dtype, wrong.bits) && wrong.bits == *start;
+                      !dc_is_nan(wrong.dtype, wrong.bits) && wrong.bits == *start &&
+                      spoils_a_row(inquiry, *start);
         repetition.seed = dc_inquiry_repetition(inquiry, 0, round + 1).seed;
     }
     dc_subject_free(&probe);

@@ -25,6 +25,9 @@ bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator);
  * to decide them may only have shifted the timing. */
 bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base);
 
+/* Whether the variation within a configuration follows the arrays' addresses, or the process. */
+dc_diagnosis dc_blame_place(dc_inquiry *inquiry);
+
 /* Repeats a call whose output had the hash `wrong`. If the same seeded schedule now gives another,
  * the first call met what a call on other values had left behind. */
 void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,

@@ -38,7 +38,7 @@ void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc
             if (difference->elements < DC_VARYING_KEPT)
                 difference->first[difference->elements] = dc_witness_of(subject, contract, b, i);
             difference->elements++;
-            if (o == 0)
+            if (o == 0 && subject->exact)
                 classify(subject, contract, i, dc_get(a, i), dc_get(b, i), difference);
             /* A difference in `out` says more than any in another output. */
             uint64_t apart = o == 0 ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;

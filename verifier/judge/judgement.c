@@ -1,5 +1,7 @@
 #include "verifier/judge/judgement.h"
 
+#include "verifier/fields/survey.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -27,17 +29,19 @@ static dc_witness describe(const dc_subject *subject, const dc_contract *contrac
 
 dc_witness dc_witness_of(const dc_subject *subject, const dc_contract *contract,
                          const dc_array *output, int64_t index) {
+    if (subject->problem.op->on_grid)
+        return dc_cell_witness(subject, contract, output, index);
     if (strcmp(output->name, "out") != 0)
         return describe(subject, contract, output, index, NULL);
     dc_ruling ruling = dc_rule(subject, contract, index, dc_get(output, index));
     return describe(subject, contract, output, index, &ruling);
 }
 
-static void count_ulps(dc_judgement *judgement, double ulp) {
+int dc_ulp_bin(double ulp) {
     int bin = 0;
     for (uint64_t limit = 1; bin < DC_ULP_BINS - 1 && 2 * ulp > (double)limit; limit *= 2)
         bin = limit >> 63 ? DC_ULP_BINS - 1 : bin + 1;
-    judgement->histogram[bin]++;
+    return bin;
 }
 
 static bool outranks(double ulp, const dc_witness *witness) {
@@ -93,7 +97,7 @@ static void judge_element(const dc_subject *subject, const dc_contract *contract
 
     count_checks(judgement, &ruling, &witness);
     if (!isnan(ruling.ulp))
-        count_ulps(judgement, ruling.ulp);
+        judgement->histogram[dc_ulp_bin(ruling.ulp)]++;
     if (ruling.share > judgement->max_share || isnan(judgement->max_share))
         judgement->max_share = ruling.share;
     judgement->nan_seen |= ruling.nan_seen;
@@ -159,6 +163,10 @@ static void judge_bystander(const dc_subject *subject, const dc_contract *contra
 
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement) {
+    if (subject->problem.op->on_grid) {
+        dc_judge_grid(subject, contract, outputs, judgement);
+        return;
+    }
     const dc_array *out = &outputs->items[0];
     int64_t groups = subject->problem.groups.count;
     *judgement = (dc_judgement){.elements = groups, .max_share = NAN};

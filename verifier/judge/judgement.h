@@ -39,7 +39,12 @@ typedef struct dc_judgement {
     dc_witness worst[DC_WORST_KEPT];         /* by ulp error, the largest first */
     double max_share;                        /* NaN if no element has a bound */
     int64_t histogram[DC_ULP_BINS];
+    double carried_bound; /* over a grid's steps, as a share of its largest value; 0 for one step */
+    bool limit_open;      /* some cell could not be held to the ulp limit */
+    bool lost_track; /* after so many steps, the oracle no longer knows the exact field to an ulp */
 } dc_judgement;
+
+int dc_ulp_bin(double ulp);
 
 /* `outputs` holds `out` first, then any of the operation's others. */
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,

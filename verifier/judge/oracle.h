@@ -39,11 +39,14 @@ typedef struct dc_bound {
     bool out_of_range;    /* some order overflows, or underflows a product */
 } dc_bound;
 
+typedef struct dc_grid_oracle dc_grid_oracle;
+
 typedef struct dc_oracle {
     /* Fills in one dc_exact for each group, whatever the caller's floating-point mode. */
     void (*solve)(const dc_problem *problem, dc_exact *exact);
     /* For a floating-point sum, mean or product of at least one term. */
     dc_bound (*bound)(const dc_problem *problem, const dc_exact *exact, dc_dtype accumulator);
+    const dc_grid_oracle *grids;
 } dc_oracle;
 
 #endif

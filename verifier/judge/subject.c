@@ -1,20 +1,25 @@
 #include "verifier/judge/subject.h"
 
+#include "verifier/fields/answers.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 dc_status dc_subject_solve(dc_subject *subject, const dc_oracle *oracle, dc_error *error) {
+    subject->oracle = oracle;
+    if (subject->problem.op->on_grid)
+        return dc_grid_solve(subject, error);
     if (!subject->exact)
         DC_TRY(dc_allocate((void **)&subject->exact, subject->problem.groups.count,
                            sizeof(dc_exact), "the exact result", error));
-    subject->oracle = oracle;
     oracle->solve(&subject->problem, subject->exact);
     return DC_OK;
 }
 
 void dc_subject_free(dc_subject *subject) {
     dc_problem_free(&subject->problem);
+    dc_trajectory_free(&subject->trajectory);
     free(subject->exact);
     subject->exact = NULL;
 }
@@ -22,6 +27,8 @@ void dc_subject_free(dc_subject *subject) {
 uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
                            dc_nan_policy nan) {
     const dc_problem *problem = &subject->problem;
+    if (problem->op->on_grid)
+        return dc_grid_answer(subject, output, index);
     const dc_exact *exact = &subject->exact[index];
     bool ignores =
         nan == DC_NAN_IGNORE && dc_is_extreme(problem->reduce) && !(exact->flags & DC_ONLY_NAN);
@@ -36,9 +43,18 @@ uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_
     return (uint64_t)problem->groups.length;
 }
 
+/* As much of it as ulps need. */
+static dc_exact exact_cell(const dc_subject *subject, int64_t cell) {
+    dc_stretch s;
+    dc_grid_read_cell(subject, "out", cell, &s);
+    return (dc_exact){.ulp_exponent = dc_ulp_exponent(subject->problem.dtype, s.high[0], s.low[0]),
+                      .flags = s.high[0] == 0 || !isfinite(s.high[0]) ? DC_IS_ZERO : 0};
+}
+
 double dc_ulps_between(const dc_subject *subject, int64_t group, uint64_t a, uint64_t b) {
     dc_dtype dtype = subject->problem.dtype;
-    const dc_exact *exact = &subject->exact[group];
+    dc_exact cell = subject->exact ? subject->exact[group] : exact_cell(subject, group);
+    const dc_exact *exact = &cell;
     if (!dc_types[dtype].is_float || !dc_is_finite(dtype, a) || !dc_is_finite(dtype, b) ||
         exact->flags & (DC_IS_ZERO | DC_HAS_NAN | DC_HAS_INFINITY))
         return 0;
@@ -56,6 +72,8 @@ bool dc_sums_exactly_in(const dc_exact *exact, dc_dtype dtype) {
 
 bool dc_order_matters(const dc_subject *subject, int64_t group, dc_dtype accumulator) {
     const dc_problem *problem = &subject->problem;
+    if (problem->op->on_grid)
+        return !subject->integral;
     const dc_exact *exact = &subject->exact[group];
     if (!dc_rounds(problem->dtype, problem->reduce) || exact->terms <= 2 ||
         (exact->flags & DC_HAS_NAN))

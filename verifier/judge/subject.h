@@ -2,7 +2,8 @@
 #ifndef DC_VERIFIER_JUDGE_SUBJECT_H
 #define DC_VERIFIER_JUDGE_SUBJECT_H
 
-#include "verifier/judge/oracle.h"
+#include "verifier/base/meter.h"
+#include "verifier/fields/trajectory.h"
 
 typedef struct dc_subject {
     dc_problem problem;
@@ -10,6 +11,12 @@ typedef struct dc_subject {
     dc_exact *exact; /* one for each element of `out` */
     int probes;      /* these two as the generator reported them */
     bool overflows;
+
+    /* On a grid, in place of `exact`. */
+    dc_trajectory trajectory; /* one step short of the outputs */
+    bool integral;            /* no usual form rounds */
+    bool on_the_way;          /* it stands for some of a case's steps: only the bound counts */
+    dc_meter meter;
 } dc_subject;
 
 /* Runs the oracle on the prepared problem, again if its values have changed. */

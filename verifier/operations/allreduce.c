@@ -39,7 +39,7 @@ static dc_status read_team(dc_problem *problem, dc_error *error) {
     if (!fit || pes->size > fit)
         return DC_BAD(error,
                       "the team does not fit: of %" PRId64 " PEs, start=%" PRId64
-                      " and stride=%" PRId64 " reach %" PRId64,
+                      " and stride=%" PRId64 " leave room for a size of %" PRId64,
                       pes->count, pes->start, pes->stride, fit);
     /* It has no effect on a team of one, and could be too large for a kernel's integers. */
     if (pes->stride > DC_MAX_PES)

@@ -4,9 +4,8 @@
 #include <string.h>
 
 const dc_operation *const dc_operations[] = {
-    &dc_op_reduce, &dc_op_segmented_reduce, &dc_op_reduce_by_key,
-    &dc_op_scan,   &dc_op_scatter,          &dc_op_allreduce,
-    NULL,
+    &dc_op_reduce,    &dc_op_segmented_reduce, &dc_op_reduce_by_key, &dc_op_scan, &dc_op_scatter,
+    &dc_op_allreduce, &dc_op_stencil,          &dc_op_wave,          NULL,
 };
 
 const char *const dc_empty_words[] = {"identity", "zero", NULL};
@@ -42,12 +41,17 @@ bool dc_operation_has_param(const dc_operation *op, const char *name) {
 static dc_status set_param(const dc_param_schema *param, const char *word, dc_settings *params,
                            dc_error *error) {
     int64_t number;
+    double real;
     bool truth;
     int index;
     switch (param->kind) {
     case DC_PARAM_INT:
         DC_TRY(dc_parse_int(param->name, word, param->least, INT64_MAX, &number, error));
         return dc_settings_set_int(params, param->name, number, error);
+    case DC_PARAM_REAL:
+        DC_TRY(dc_parse_real(param->name, word, 1e-30, 1e30, &real, error));
+        return dc_settings_set(params, param->name,
+                               dc_value_text(DC_F64, dc_encode(DC_F64, real)).text, error);
     case DC_PARAM_BOOL:
         DC_TRY(dc_parse_bool(param->name, word, &truth, error));
         return dc_settings_set(params, param->name, truth ? "true" : "false", error);

@@ -38,7 +38,7 @@ static dc_status check_arrays(dc_problem *problem, dc_error *error) {
 
 static void find_terms(dc_problem *problem) {
     const dc_array *initial = dc_arrays_find(&problem->inputs, "initial");
-    problem->values = *dc_arrays_find(&problem->inputs, "values");
+    problem->values = *dc_arrays_find(&problem->inputs, problem->op->arrays[0].name);
     problem->initial = initial ? *initial : (dc_array){0};
     problem->serial = next_serial();
 }
@@ -77,8 +77,10 @@ void dc_problem_free(dc_problem *problem) {
         free(problem->groups.begin);
         free(problem->groups.end);
         free(problem->groups.order);
+        free(problem->grid.taps);
     }
     problem->groups = (dc_groups){0};
+    problem->grid = (dc_grid){0};
 }
 
 dc_status dc_problem_derive(const dc_problem *source, dc_problem *derived, dc_error *error) {
@@ -91,6 +93,31 @@ dc_status dc_problem_derive(const dc_problem *source, dc_problem *derived, dc_er
         DC_TRY(dc_arrays_make(&derived->inputs, &source->initial, NULL, error));
     find_terms(derived);
     return DC_OK;
+}
+
+dc_problem dc_problem_steps(const dc_problem *source, const dc_array *state, int64_t first,
+                            int64_t steps) {
+    dc_problem part = *source;
+    dc_error unused; /* the settings are far from full */
+    part.inputs = dc_arrays_borrow(&source->inputs);
+    part.outputs = dc_arrays_borrow(&source->outputs);
+    part.shares_groups = true;
+    part.grid.steps = steps;
+    dc_settings_set_int(&part.params, "steps", steps, &unused);
+    for (dc_array *input = part.inputs.items; input < part.inputs.items + part.inputs.count;
+         input++) {
+        for (int i = 0; i < part.outputs.count; i++)
+            if (strcmp(input->name, part.op->arrays[i].name) == 0)
+                input->data = state[i].data;
+        if (strcmp(input->name, "source") == 0) {
+            input->data =
+                (char *)input->data + first * input->shape[1] * dc_types[part.dtype].bytes;
+            input->shape[0] = steps;
+            input->count = steps * input->shape[1];
+        }
+    }
+    find_terms(&part);
+    return part;
 }
 
 const char *dc_problem_unhandled(const dc_problem *problem, const char *handles) {

@@ -1,10 +1,12 @@
 /* Operations, and problems: an operation applied to checked arrays and parameters.
  *
  * Each element of `out` reduces a group of terms. An operation describes that grouping once; the
- * oracle, the bounds, the controls and the causes work on groups alone. */
+ * oracle, the bounds, the controls and the causes work on groups alone. The exceptions are
+ * `stencil` and `wave`, which describe a grid. */
 #ifndef DC_VERIFIER_OPERATIONS_PROBLEM_H
 #define DC_VERIFIER_OPERATIONS_PROBLEM_H
 
+#include "verifier/operations/grid.h"
 #include "verifier/operations/pes.h"
 
 #include <detcheck/base/array.h>
@@ -18,7 +20,12 @@ typedef struct dc_array_schema {
     bool integers; /* indices, offsets or keys, held as i64; other arrays have the case's type */
 } dc_array_schema;
 
-typedef enum dc_param_kind { DC_PARAM_INT, DC_PARAM_BOOL, DC_PARAM_WORD } dc_param_kind;
+typedef enum dc_param_kind {
+    DC_PARAM_INT,
+    DC_PARAM_BOOL,
+    DC_PARAM_WORD,
+    DC_PARAM_REAL /* a positive one */
+} dc_param_kind;
 
 typedef struct dc_param_schema {
     const char *name;
@@ -33,11 +40,12 @@ typedef struct dc_param_schema {
 typedef struct dc_operation {
     const char *name;
     const char *summary;
-    dc_array_schema arrays[4];
+    dc_array_schema arrays[7];
     dc_param_schema params[6];
     dc_array_schema outputs[3];
     bool collective; /* its workers are PEs, one for each row of `values` */
-    /* Checks the arrays against each other, and fills in the outputs and the groups. */
+    bool on_grid;
+    /* Checks the arrays against each other, and fills in the outputs and the groups or the grid. */
     dc_status (*group)(dc_problem *problem, dc_error *error);
     /* Cuts borrowed inputs down to their first row or segment, whose results are a prefix of the
      * whole problem's. Returns false if there is nothing to cut. May be NULL. */
@@ -79,11 +87,12 @@ struct dc_problem {
 
     /* The outputs' shapes, `out` first. One that is pure structure also has its right data. */
     dc_arrays outputs;
-    int64_t capacity; /* if the kernel reports the outputs' length, its limit; otherwise -1 */
-    dc_array values;
+    int64_t capacity;   /* if the kernel reports the outputs' length, its limit; otherwise -1 */
+    dc_array values;    /* the first of the operation's arrays */
     dc_array initial;   /* without data if there is none */
     dc_dtype key_dtype; /* as the keys were given */
-    dc_groups groups;
+    dc_groups groups;   /* on a grid, only their count */
+    dc_grid grid;
     bool shares_groups;
     uint64_t serial; /* differs between any two problems */
 };
@@ -96,6 +105,11 @@ void dc_problem_free(dc_problem *problem);
 
 /* A problem with the structure of `source`, which must outlive it, and zeroed values of its own. */
 dc_status dc_problem_derive(const dc_problem *source, dc_problem *derived, dc_error *error);
+
+/* Some steps of a grid's problem, from the step `first` and the fields `state`: `u`, and for a wave
+ * then `u_prev`. It borrows all that it holds, and needs no freeing. */
+dc_problem dc_problem_steps(const dc_problem *source, const dc_array *state, int64_t first,
+                            int64_t steps);
 
 /* The first optional array or parameter that the problem needs and `handles` lacks, or NULL. */
 const char *dc_problem_unhandled(const dc_problem *problem, const char *handles);

@@ -152,8 +152,11 @@ static dc_diagnosis find_change(const dc_array *original, const dc_array *now) {
     /* Bounded, since a stray thread could put the value back. */
     while (i + 1 < now->count && dc_get(original, i) == dc_get(now, i))
         i++;
-    return dc_diagnosed(DC_CAUSE_INPUT_MODIFIED, "the kernel changed %s[%" PRId64 "] from %s to %s",
-                        now->name, i, dc_value_text(now->dtype, dc_get(original, i)).text,
+    return dc_diagnosed(DC_CAUSE_INPUT_MODIFIED,
+                        "the kernel changed %s[%" PRId64 "] from %s (%s) to %s (%s)", now->name, i,
+                        dc_bits_text(now->dtype, dc_get(original, i)).text,
+                        dc_value_text(now->dtype, dc_get(original, i)).text,
+                        dc_bits_text(now->dtype, dc_get(now, i)).text,
                         dc_value_text(now->dtype, dc_get(now, i)).text);
 }
 

@@ -133,6 +133,12 @@ typedef struct dc_xfail {
     const char *link;
 } dc_xfail;
 
+/* The outputs that a recorded run on a grid had after one of its steps. */
+typedef struct dc_snapshot {
+    int64_t step;
+    dc_arrays fields;
+} dc_snapshot;
+
 typedef struct dc_case {
     dc_hash hash;
     char id[17];
@@ -144,6 +150,8 @@ typedef struct dc_case {
     dc_site site;
     dc_items xfails;
     dc_planted *planted;
+    dc_items snapshots;    /* dc_snapshots, by step */
+    const char *partition; /* of a recorded run, or NULL */
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
     bool optional;
 } dc_case;

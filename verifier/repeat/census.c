@@ -1,6 +1,7 @@
 /* The repetition loop: hashes each output of the case's own input, and judges the new patterns. */
 #include "verifier/base/index.h"
 #include "verifier/causes/experiments.h"
+#include "verifier/repeat/fields.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -91,8 +92,9 @@ static dc_status add_pattern(counting *census, dc_hash hash, const dc_repetition
         inquiry->wrong_repetition = *repetition;
     }
     /* An output with no element to measure has no error, unless its length is wrong. */
-    bool has_length = judgement.worst[0].output || !judgement.structure_wrong;
-    pattern->max_ulp = has_length ? fmax(judgement.worst[0].ulp, 0) : NAN;
+    bool is_measured =
+        !judgement.lost_track && (judgement.worst[0].output || !judgement.structure_wrong);
+    pattern->max_ulp = is_measured ? fmax(judgement.worst[0].ulp, 0) : NAN;
     add_measures(inquiry, &judgement, pattern->max_ulp);
     memcpy(pattern->histogram, judgement.histogram, sizeof pattern->histogram);
     for (int i = 0; i < DC_WORST_KEPT; i++)
@@ -113,6 +115,13 @@ static void note_variation(dc_inquiry *inquiry, dc_variation *variation, const d
     *variation = (dc_variation){.seen = true, .first = *first_repetition, .second = *second};
     dc_compare(inquiry->subject, &inquiry->c->contract, first, &inquiry->last.outputs,
                &variation->difference);
+    const dc_problem *problem = &inquiry->subject->problem;
+    /* A call of one step is far cheaper to reproduce, if the kernel can be asked for one. */
+    bool explains =
+        !inquiry->own_input_wrong && (problem->grid.steps == 1 || !inquiry->executor->rerunnable);
+    if (problem->op->on_grid && (variation == &inquiry->within || !inquiry->within.seen))
+        dc_note_field_variation(inquiry, first, explains ? &problem->values : NULL,
+                                problem->grid.steps, problem->grid.steps, variation);
 }
 
 static dc_status count_output(counting *census, const dc_repetition *repetition, bool *is_new,
@@ -195,8 +204,9 @@ bool dc_take_census(dc_inquiry *inquiry) {
         dc_print(inquiry->result->reason, sizeof inquiry->result->reason, "%s",
                  inquiry->last.message);
     }
-    /* One repetition has met only one poison. */
-    if (regimen->reps == 1 && inquiry->executor->rerunnable)
+    /* One repetition has met only one poison. A grid's single steps meet both. */
+    if (regimen->reps == 1 && inquiry->executor->rerunnable &&
+        inquiry->subject->problem.grid.steps < 2)
         dc_run_trial(inquiry, &trial, 1, 1, NULL);
     return inquiry->ending == DC_RETURNED;
 }

@@ -1,7 +1,7 @@
 #include "verifier/repeat/check.h"
 
 #include "verifier/base/fpmode.h"
-#include "verifier/repeat/inquiry.h"
+#include "verifier/repeat/fields.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -80,7 +80,8 @@ static void check_repeatability(dc_inquiry *inquiry) {
 }
 
 static void rerun(dc_inquiry *inquiry) {
-    if (dc_run_controls(inquiry) && dc_run_probes(inquiry))
+    if (inquiry->subject->problem.op->on_grid ? dc_examine_fields(inquiry)
+                                              : dc_run_controls(inquiry) && dc_run_probes(inquiry))
         dc_check_invariance(inquiry);
     inquiry->result->findings[DC_CHECK_MEMORY].held = true;
 }
@@ -92,6 +93,8 @@ static void judge_recorded(dc_inquiry *inquiry) {
                         "`%s` was not checked: it needs an .npz with a member of that name",
                         outputs->items[i].name);
     dc_check_invariance(inquiry);
+    if (inquiry->subject->problem.op->on_grid)
+        dc_examine_fields(inquiry);
     if (inquiry->blind)
         dc_inquiry_note(inquiry,
                         "lost updates could go unseen: in %" PRId64 " group%s the bound exceeds "
@@ -117,12 +120,12 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
 
     /* Only the end of a case shows the mode of the kernel's own threads. */
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
-    if (inquiry.fp_mode & DC_MODE_FLUSHES)
+    if (inquiry.fp_mode & DC_MODE_FLUSHES && !subject->problem.op->on_grid)
         dc_probe_subnormals(&inquiry);
     if (inquiry.fp_mode)
         dc_inquiry_note(&inquiry, "the kernel left %s on; its runners were replaced",
                         dc_fp_mode_text(inquiry.fp_mode));
-    dc_find_causes(&inquiry);
+    (subject->problem.op->on_grid ? dc_find_field_causes : dc_find_causes)(&inquiry);
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
 
     dc_give_verdict(&inquiry);

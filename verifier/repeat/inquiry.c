@@ -3,6 +3,7 @@
 
 #include "verifier/causes/experiments.h"
 #include "verifier/repeat/buffers.h"
+#include "verifier/repeat/fields.h"
 
 #include <detcheck/base/random.h>
 
@@ -99,6 +100,8 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
     inquiry->executor->execute(inquiry->executor, inquiry->c, &trial->subject->problem, repetition,
                                last);
     inquiry->fp_mode |= last->fp_mode;
+    dc_meter_tick(&inquiry->subject->meter,
+                  DC_EFFORT_OF_CALL * (double)trial->subject->problem.grid.steps);
     if (last->launch.nodes)
         inquiry->result->launch = last->launch;
     dc_finding *finding =
@@ -136,6 +139,10 @@ dc_contract dc_inquiry_contract(const dc_inquiry *inquiry, dc_role role) {
     return contract;
 }
 
+static const char *elements_of(const dc_trial *trial) {
+    return trial->subject->problem.op->on_grid ? "cells" : "elements";
+}
+
 static void add_violation(dc_inquiry *inquiry, dc_check check, const dc_tally *tally,
                           const dc_trial *trial, const dc_repetition *repetition) {
     dc_finding *finding = dc_inquiry_violate(inquiry, check, trial, repetition);
@@ -145,8 +152,8 @@ static void add_violation(dc_inquiry *inquiry, dc_check check, const dc_tally *t
     finding->witness = tally->worst;
     dc_print(finding->detail, sizeof finding->detail, "%s", tally->why);
     if (elements > 1 && strcmp(tally->worst.output, "count") != 0)
-        dc_append(finding->detail, sizeof finding->detail, " ",
-                  "(%" PRId64 " of %" PRId64 " elements)", tally->violated, elements);
+        dc_append(finding->detail, sizeof finding->detail, " ", "(%" PRId64 " of %" PRId64 " %s)",
+                  tally->violated, elements, elements_of(trial));
 }
 
 static void add_tally(dc_inquiry *inquiry, dc_check check, const dc_tally *tally,
@@ -159,9 +166,9 @@ static void add_tally(dc_inquiry *inquiry, dc_check check, const dc_tally *tally
     finding->held |= tally->held > 0;
     if (tally->undecided && !finding->violated && !finding->undecided) {
         finding->undecided = true;
-        dc_print(finding->detail, sizeof finding->detail,
-                 "%s (%" PRId64 " of %" PRId64 " elements)", tally->why, tally->undecided,
-                 trial->subject->problem.groups.count);
+        dc_print(finding->detail, sizeof finding->detail, "%s (%" PRId64 " of %" PRId64 " %s)",
+                 tally->why, tally->undecided, trial->subject->problem.groups.count,
+                 elements_of(trial));
     }
 }
 
@@ -190,7 +197,8 @@ static void add_nan_behaviour(dc_inquiry *inquiry, const dc_judgement *judgement
                  trial);
     remember_nan(inquiry->nan_ignored, sizeof inquiry->nan_ignored, &judgement->ignored, trial);
     inquiry->nan_seen |= judgement->nan_seen;
-    if (!(inquiry->nan_seen & DC_PROPAGATED) || !(inquiry->nan_seen & DC_IGNORED))
+    if (trial->subject->problem.op->on_grid || !(inquiry->nan_seen & DC_PROPAGATED) ||
+        !(inquiry->nan_seen & DC_IGNORED))
         return;
     dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_NAN, trial, repetition);
     if (finding) {
@@ -207,7 +215,9 @@ void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repet
     const dc_arrays *outputs = &inquiry->last.outputs;
     dc_judge(trial->subject, &contract, outputs, judgement);
     inquiry->structure_wrong |= judgement->structure_wrong;
-    if (judgement->wrong)
+    if (trial->subject->problem.op->on_grid)
+        dc_note_field(inquiry, trial, repetition, judgement);
+    else if (judgement->wrong)
         dc_clues_gather(trial->role == DC_CONTROL ? &inquiry->control_clues : &inquiry->clues,
                         trial->subject, &contract, &outputs->items[0]);
     if (trial->role == DC_CONTROL) {

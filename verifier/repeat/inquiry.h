@@ -44,6 +44,11 @@ typedef struct dc_inquiry {
     bool controls_ran;
     dc_clues clues;
     dc_clues control_clues;
+
+    /* On a grid: of the result's contrasts, and of the case's own input. */
+    dc_diagnosis error_cause, variation_cause;
+    double carried_bound;
+    bool limit_open;
 } dc_inquiry;
 
 /* The problems of a case. */

@@ -165,7 +165,8 @@ bool dc_check_invariance(dc_inquiry *inquiry) {
     bool rerunnable = inquiry->executor->rerunnable;
     compare_worker_counts(inquiry);
     /* Any variation, or a wrong value, would pass for a dependence on position. */
-    if (inquiry->result->pattern_count > 1 || inquiry->own_input_wrong)
+    if (inquiry->result->pattern_count > 1 || inquiry->own_input_wrong ||
+        inquiry->subject->problem.op->on_grid)
         return true;
     if ((rerunnable || dc_requires(&inquiry->c->contract, DC_CHECK_INVARIANT)) &&
         !compare_positions(inquiry))

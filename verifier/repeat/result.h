@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_REPEAT_RESULT_H
 #define DC_VERIFIER_REPEAT_RESULT_H
 
+#include "verifier/fields/contrast.h"
 #include "verifier/judge/agreement.h"
 #include "verifier/judge/difference.h"
 #include "verifier/repeat/executor.h"
@@ -89,6 +90,8 @@ typedef struct dc_result {
     double pe_spread; /* the most ulps between two PEs' results */
     dc_example examples[DC_EXAMPLE_KINDS];
     dc_launch launch;
+
+    dc_contrast contrasts[DC_CONTRASTS]; /* on a grid */
 } dc_result;
 
 /* A skipped case with no findings. */

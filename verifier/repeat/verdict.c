@@ -16,6 +16,8 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
         return "the case did not finish";
     switch (check) {
     case DC_CHECK_EXACT:
+        if (problem->op->on_grid)
+            return "the results are rounded; an input of small integers has exact ones";
         return rerunnable || !dc_rounds(problem->dtype, problem->reduce)
                    ? "no result could be held to the oracle's bits"
                    : "the results are rounded, and recorded outputs have no controls";
@@ -33,7 +35,8 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
     case DC_CHECK_INVARIANT:
         return "there is one configuration, and nothing to compare it with";
     default:
-        return "no result is a floating-point zero";
+        return problem->op->on_grid ? "legal forms of a step differ in the signs of zeros"
+                                    : "no result is a floating-point zero";
     }
 }
 

@@ -213,8 +213,12 @@ static world world_for(const dc_call *call, dc_pe_body body) {
                .calls = dc_setting_int(call->params, "calls", 1),
                .in_place = dc_setting_int(call->params, "in_place", 0),
                .poison = call->seed % 2 ? 0x3c : 0xff};
-    if (!dc_setting(call->params, "calls"))
-        w.team->give_up(false, "the kernel called dc_on_pes, but its operation is not allreduce");
+    /* Any other operation has all its PEs in one team, with scratch alone. */
+    if (!dc_setting(call->params, "calls")) {
+        w.values = w.out;
+        w.size = call->workers;
+        return w;
+    }
     w.size =
         (int32_t)dc_setting_int(call->params, "size", (call->workers - 1 - w.start) / w.stride + 1);
     w.n = w.values->count / w.calls / call->workers;

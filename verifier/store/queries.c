@@ -8,6 +8,7 @@
 #define PLANTED "kernel IN (SELECT kernel FROM planted_faults WHERE run_id = ?1)"
 #define HELD " results.verdict IN ('pass', 'xpass', 'inconclusive') AND NOT " PLANTED
 #define SCOPE " count(*) AS cases, count(DISTINCT kernel) AS kernels, min(kernel) AS kernel"
+#define SEVERAL_JOBS "(SELECT count(DISTINCT launcher) > 1" RESULTS ") AS several_jobs"
 #define VERDICT_COUNTS                                                                             \
     " count(*) AS cases, total(verdict = 'pass') AS pass, total(verdict = 'fail') AS fail,"        \
     " total(verdict = 'xfail') AS xfail, total(verdict = 'xpass') AS xpass,"                       \
@@ -15,12 +16,14 @@
     " total(verdict = 'error') AS error"
 
 /* What some checks came to, over all of a group's cases. */
-#define OVER_CASES(names)                                                                          \
-    "CASE max(iif(name IN (" names                                                                 \
-    "), CASE checks.verdict WHEN 'fail' THEN 3 WHEN 'allowed' THEN 2"                              \
-    " WHEN 'pass' THEN 1 ELSE 0 END, 0)) WHEN 3 THEN 'fail' WHEN 2 THEN 'allowed' WHEN 1 THEN "    \
-    "'pass'"                                                                                       \
-    " ELSE 'skip' END"
+#define OVER_CASES(names, column)                                                                  \
+    " CASE max(iif(name IN (" names "), CASE checks.verdict WHEN 'fail' THEN 3"                    \
+    " WHEN 'allowed' THEN 2 WHEN 'pass' THEN 1 ELSE 0 END, 0))"                                    \
+    " WHEN 3 THEN 'fail' WHEN 2 THEN 'allowed' WHEN 1 THEN 'pass' ELSE 'skip' END AS " column
+#define CHECKS_OVER_CASES                                                                          \
+    OVER_CASES("'exact', 'accuracy'", "accuracy,")                                                 \
+    OVER_CASES("'repeatable'", "repeatable,")                                                      \
+    OVER_CASES("'agreement'", "agreement,") OVER_CASES("'zeros'", "zeros")
 
 static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_RUNS] =
@@ -67,35 +70,25 @@ static const char *const queries[DC_QUERIES] = {
         " AND model IS NOT NULL AND verdict <> 'skip' GROUP BY device, model ORDER BY device, "
         "model",
     [DC_QUERY_JOBS] =
-        "SELECT launcher, group_concat(DISTINCT version) AS versions, max(nodes) AS nodes," SCOPE
-            RESULTS " AND nodes IS NOT NULL GROUP BY platform_id, plugin ORDER BY kernel",
+        "SELECT launcher, platform_id, " SEVERAL_JOBS
+        ", group_concat(DISTINCT version) AS versions, max(nodes) AS nodes," SCOPE RESULTS
+        " AND nodes IS NOT NULL GROUP BY platform_id, plugin ORDER BY kernel",
+    [DC_QUERY_DRIFTS] =
+        "SELECT * FROM results JOIN contrasts USING (result_id) WHERE run_id = ?1"
+        " AND shows = 'drift' AND verdict <> 'fail' AND NOT " PLANTED " ORDER BY kernel, result_id",
     [DC_QUERY_COLLECTIVES] =
-        "SELECT c.*, coalesce(n.nan_behaviour, 'untested') AS nan_behaviour FROM ("
+        "SELECT c.*, coalesce(n.nan_behaviour, 'untested') AS nan_behaviour, " SEVERAL_JOBS
+        " FROM ("
         " SELECT kernel, platform_id, library, launcher, reduce, min(result_id) AS first,"
         "  max(pe_spread) AS pe_spread, max(nullif(max_share, 9e999)) AS max_share,"
-        "  " OVER_CASES(
-            "'exact', 'accuracy'") " AS accuracy,"
-                                   "  " OVER_CASES("'repeatable'") " AS repeatable, " OVER_CASES(
-                                       "'agreement'") " AS agreement,"
-                                                      "  " OVER_CASES(
-                                                          "'zeros'") " AS zeros"
-                                                                     " FROM results JOIN platforms "
-                                                                     "USING (platform_id)"
-                                                                     " JOIN checks USING "
-                                                                     "(result_id) WHERE run_id = "
-                                                                     "?1 AND pes IS NOT NULL"
-                                                                     "  AND results.verdict <> "
-                                                                     "'skip' AND NOT " PLANTED
-                                                                     " GROUP BY kernel, "
-                                                                     "platform_id, reduce) AS c"
-                                                                     " LEFT JOIN nan_behaviours AS "
-                                                                     "n ON n.run_id = ?1 AND "
-                                                                     "n.kernel = c.kernel"
-                                                                     "  AND n.platform_id = "
-                                                                     "c.platform_id AND n.reduce = "
-                                                                     "c.reduce"
-                                                                     " ORDER BY c.kernel, "
-                                                                     "c.platform_id, first",
+        "  count(DISTINCT iif(results.verdict = 'error' OR results.cause IN ('hang', 'crash'),"
+        "   result_id, NULL)) AS unfinished, " CHECKS_OVER_CASES
+        " FROM results JOIN platforms USING (platform_id) JOIN checks USING (result_id)"
+        " WHERE run_id = ?1 AND pes IS NOT NULL AND results.verdict <> 'skip' AND NOT " PLANTED
+        " GROUP BY kernel, platform_id, reduce) AS c"
+        " LEFT JOIN nan_behaviours AS n ON n.run_id = ?1 AND n.kernel = c.kernel"
+        "  AND n.platform_id = c.platform_id AND n.reduce = c.reduce"
+        " ORDER BY c.kernel, c.platform_id, first",
     [DC_QUERY_SMALLEST] =
         "WITH alike AS (SELECT e.*, r.dtype, r.case_id FROM results AS given JOIN results AS r"
         "  USING (run_id, kernel, platform_id, reduce) JOIN examples AS e ON e.result_id = "
@@ -109,6 +102,8 @@ static const char *const queries[DC_QUERIES] = {
                         " WHERE checks.result_id = ?1 ORDER BY position",
     [DC_QUERY_WORST] = "SELECT * FROM witnesses WHERE result_id = ?1 AND shows = 'worst'",
     [DC_QUERY_CONFIGURATIONS] = "SELECT * FROM configurations WHERE result_id = ?1 ORDER BY rowid",
+    [DC_QUERY_CONTRASTS] = "SELECT * FROM contrasts WHERE result_id = ?1"
+                           " ORDER BY shows = 'drift', shows",
 };
 
 dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id) {

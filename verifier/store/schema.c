@@ -73,6 +73,17 @@ const char *const dc_migrations[] = {
     "  PRIMARY KEY (result_id, shows, pe)\n"
     ") STRICT, WITHOUT ROWID;\n"
 
+    "CREATE TABLE contrasts ( -- of a field, with the exact one or another repetition's\n"
+    "  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,\n"
+    "  shows TEXT NOT NULL, output TEXT NOT NULL, step INTEGER NOT NULL, after_step INTEGER,\n"
+    "  cells INTEGER, first_cell TEXT, extent TEXT,\n"
+    "  seams TEXT, on_seams INTEGER, seam_distance INTEGER, detail TEXT,\n"
+    "  l1 REAL, l2 REAL, max REAL,\n"
+    "  field_l1 REAL, field_l2 REAL, field_max REAL,\n"
+    "  reference_l1 REAL, reference_l2 REAL, reference_max REAL,\n"
+    "  PRIMARY KEY (result_id, shows)\n"
+    ") STRICT, WITHOUT ROWID;\n"
+
     "CREATE TABLE configurations (\n"
     "  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,\n"
     "  workers INTEGER, seeded_reps INTEGER NOT NULL, free_reps INTEGER NOT NULL,\n"
@@ -116,6 +127,12 @@ const char *const dc_migrations[] = {
     "  SELECT run_id, case_id, library, launcher, shows, n, element, pe, input_bits, bits,\n"
     "    exact_bits\n"
     "  FROM examples JOIN results USING (result_id) JOIN platforms USING (platform_id);\n"
+
+    "CREATE VIEW field_differences AS\n"
+    "  SELECT run_id, case_id, shows, output, step, after_step, cells, first_cell, extent, seams,\n"
+    "    on_seams, seam_distance, l1, l2, max, field_l1, field_l2, field_max, reference_l1,\n"
+    "    reference_l2, reference_max\n"
+    "  FROM contrasts JOIN results USING (result_id);\n"
 
     /* Cases that each keep to one answer can still differ from each other. */
     "CREATE VIEW nan_behaviours AS\n"

@@ -58,11 +58,13 @@ typedef enum dc_query {
     DC_QUERY_PLANTED,
     DC_QUERY_GPUS,
     DC_QUERY_JOBS,
+    DC_QUERY_DRIFTS,
     DC_QUERY_COLLECTIVES, /* what each did with each reduction */
     /* Of a case's result: */
     DC_QUERY_CHECKS,
     DC_QUERY_WORST,
     DC_QUERY_CONFIGURATIONS,
+    DC_QUERY_CONTRASTS,
     DC_QUERY_SMALLEST, /* example of each kind, among the cases of its kernel and reduction */
     DC_QUERIES
 } dc_query;

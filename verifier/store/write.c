@@ -61,6 +61,22 @@ static void add_example(dc_store *store, int64_t result_id, const char *shows, d
             dc_value_text(dtype, e->rows[i].output).text);
 }
 
+static void add_contrast(dc_store *store, int64_t result_id, const char *shows,
+                         const dc_contrast *c) {
+    const dc_region *r = &c->region;
+    const dc_field_norms *n = &c->norms;
+    if (c->output)
+        dc_db_run(store,
+                  "INSERT INTO contrasts VALUES (?, ?, ?, ?, nullif(?, -1), nullif(?, 0), ?, ?, ?,"
+                  " nullif(?, -1), nullif(?, -1), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  "ittiiitttiitrrrrrrrrr", result_id, shows, c->output, c->step,
+                  r->cells ? c->after : -1, r->cells, r->first.text, r->extent.text,
+                  r->partition.text, *r->partition.text ? r->on_seams : -1,
+                  *r->partition.text ? r->farthest : -1, r->cells ? dc_region_text(r).text : NULL,
+                  n->difference.l1, n->difference.l2, n->difference.max, n->field.l1, n->field.l2,
+                  n->field.max, n->reference.l1, n->reference.l2, n->reference.max);
+}
+
 static void add_output(dc_store *store, const char *hash, const dc_array *array) {
     size_t capacity = ZSTD_compressBound(dc_array_bytes(array));
     void *packed = malloc(capacity);
@@ -128,8 +144,8 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
               run_id, c->id, platform,
               /* the case */
               kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
-              dc_reduce_names[source->recipe.reduce], source->label, dc_text_get(&params),
-              dc_text_get(&options), dc_hash_hex(source->hash).text,
+              source->op->on_grid ? NULL : dc_reduce_names[source->recipe.reduce], source->label,
+              dc_text_get(&params), dc_text_get(&options), dc_hash_hex(source->hash).text,
               job->program ? job->program : kernel->plugin,
               kernel->plugin
                   ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
@@ -176,6 +192,8 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
     for (int kind = 0; kind < DC_EXAMPLE_KINDS; kind++)
         add_example(store, id, dc_example_names[kind], c->source->recipe.dtype,
                     &result->examples[kind]);
+    for (int kind = 0; kind < DC_CONTRASTS; kind++)
+        add_contrast(store, id, dc_contrast_names[kind], &result->contrasts[kind]);
     for (int i = 0; i < result->configuration_count; i++) {
         const dc_configuration *configuration = &result->configurations[i];
         dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?, ?)",

@@ -6,6 +6,10 @@
 /* A user's arrays make few cases, and generated inputs many. */
 enum { REPS_ON_ARRAYS = 200, REPS_ON_GENERATED = 20 };
 
+/* On a large grid, the repetitions of each worker count make about so many updates of a cell. */
+#define MOST_UPDATES 1e8
+#define SECONDS_FOR_AN_UPDATE 1e-7
+
 static dc_regimen with_defaults(dc_regimen regimen, const dc_source *source) {
     /* One, an odd number, and a power of two above most core counts in CI. */
     static const int workers[] = {1, 3, 8};
@@ -17,11 +21,15 @@ static dc_regimen with_defaults(dc_regimen regimen, const dc_source *source) {
         regimen.configurations = DC_COUNT(workers);
         memcpy(regimen.workers, workers, sizeof workers);
     }
+    double updates = fmax(source->recipe.updates, 1);
     if (!regimen.reps)
-        regimen.reps = source->generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS;
+        regimen.reps = (int64_t)fmin(source->generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS,
+                                     fmax(MOST_UPDATES / updates, 2));
     regimen.launches = regimen.launches ? regimen.launches : 1;
     regimen.schedule = regimen.schedule ? regimen.schedule : DC_BOTH;
-    regimen.timeout = regimen.timeout > 0 ? regimen.timeout : DC_DEFAULT_TIMEOUT;
+    regimen.timeout = regimen.timeout > 0
+                          ? regimen.timeout
+                          : fmax(DC_DEFAULT_TIMEOUT, round(updates * SECONDS_FOR_AN_UPDATE));
     return regimen;
 }
 

@@ -6,6 +6,9 @@ enum {
     BITWISE = DC_BIT(DC_AND) | DC_BIT(DC_OR) | DC_BIT(DC_XOR)
 };
 
+/* Unless the user asks for more, since a launcher's allocation may be small. */
+enum { MOST_PES_IN_A_JOB = 8 };
+
 static uint32_t or_all(uint32_t set) {
     return set ? set : UINT32_MAX;
 }
@@ -101,7 +104,10 @@ static dc_status add_kernel(dc_plan *plan, const dc_selection *selection,
     DC_TRY(dc_plan_combinations(plan, &own_options, &combinations, error));
     for (int p = 0; p < points->count; p++) {
         const dc_point *point = points->at[p];
-        if (!is_wanted(selection, filter, kernel, &point->batch->source.recipe))
+        bool is_too_wide = kernel->interface[0] && point->from_set &&
+                           !selection->regimen.configurations &&
+                           point->batch->source.pes > MOST_PES_IN_A_JOB;
+        if (is_too_wide || !is_wanted(selection, filter, kernel, &point->batch->source.recipe))
             continue;
         for (int i = 0; i < combinations.count; i++) {
             dc_case *c;

@@ -26,11 +26,17 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     const struct {
         const char *name;
         const char **field;
-    } texts[] = {{"suite", &request->suite}, {"db", &request->db},
-                 {"label", &request->label}, {"name", &request->name},
-                 {"out", &request->out},     {"program", &request->program},
-                 {"junit", &request->junit}, {"arch", &request->arch},
-                 {"cc", &request->cc},       {"allow-finding", &request->allow_finding}};
+    } texts[] = {{"suite", &request->suite},
+                 {"db", &request->db},
+                 {"label", &request->label},
+                 {"name", &request->name},
+                 {"out", &request->out},
+                 {"program", &request->program},
+                 {"junit", &request->junit},
+                 {"arch", &request->arch},
+                 {"cc", &request->cc},
+                 {"allow-finding", &request->allow_finding},
+                 {"partition", &request->partition}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -41,6 +47,8 @@ static dc_status set(dc_request *request, const char *option, const char *value,
         }
     if (strcmp(option, "output") == 0)
         return dc_words_add(&request->pool, &request->outputs, NULL, value, NULL, error);
+    if (strcmp(option, "snapshot") == 0)
+        return dc_words_add(&request->pool, &request->snapshots, NULL, value, NULL, error);
     if (strcmp(option, "include") == 0)
         return dc_words_add(&request->pool, &request->includes, NULL, value, NULL, error);
     if (strcmp(option, "seed") == 0) {

@@ -79,7 +79,8 @@ void dc_rerun_command(const dc_request *request, const dc_case *c, dc_text *comm
             add_option(command, "name", NULL, request->name);
     }
     add_option(command, "dtype", NULL, dc_dtype_names[source->recipe.dtype]);
-    add_option(command, "reduce", NULL, dc_reduce_names[source->recipe.reduce]);
+    if (!source->op->on_grid)
+        add_option(command, "reduce", NULL, dc_reduce_names[source->recipe.reduce]);
     if (source->generator)
         add_option(command, "input", NULL, source->label);
     for (const char *const *origin = source->origins; origin && *origin; origin += 2)
@@ -91,4 +92,8 @@ void dc_rerun_command(const dc_request *request, const dc_case *c, dc_text *comm
         add_regimen(command, c);
     for (int i = 0; !kernel->plugin && i < request->outputs.count; i++)
         add_option(command, "output", NULL, ((dc_word *)request->outputs.at[i])->text);
+    for (int i = 0; i < c->snapshots.count; i++)
+        add_option(command, "snapshot", NULL, ((dc_word *)request->snapshots.at[i])->text);
+    if (c->partition)
+        add_option(command, "partition", NULL, c->partition);
 }

@@ -3,6 +3,8 @@
 #include "verifier/repeat/check.h"
 #include "verifier/suite/rerun.h"
 
+#include <math.h>
+
 /* An executor lives from its first case to its last. It serves one kernel, or on a GPU, where a
  * process is dear, all those of a plugin. A job serves one number of PEs. */
 typedef struct engine {
@@ -19,6 +21,9 @@ typedef struct run {
     int64_t id;
     dc_items engines;
     int64_t done;
+    const dc_case *current;
+    double work, work_done, effort; /* of all cases, of the finished ones, and in the current one */
+
     int64_t verdicts[DC_VERDICTS];
     bool inconclusive_check;
 } run;
@@ -59,11 +64,40 @@ static void stop(engine *e) {
     e->executor = NULL;
 }
 
+/* Of a case on a grid, as dc_meter counts it. */
+static double effort_of(const dc_case *c) {
+    double calls = (double)c->regimen.reps * c->regimen.configurations;
+    return c->source->recipe.steps *
+           (DC_EFFORT_OF_ORACLE + DC_EFFORT_OF_WALK + DC_EFFORT_OF_CALL * (calls + 1));
+}
+
+/* A small case counts as 1. */
+static double work_of(const dc_case *c) {
+    const dc_recipe *recipe = &c->source->recipe;
+    return 1 + (recipe->steps ? recipe->updates / recipe->steps * effort_of(c) / 1e6 : 0);
+}
+
+static void report_progress(const run *r) {
+    const dc_case *c = r->current;
+    double part = r->effort > 0 ? work_of(c) * fmin(r->effort / effort_of(c), 0.99) : 0;
+    if (r->request->progress)
+        r->request->progress(r->request->progress_user, r->done, r->plan->cases.count,
+                             c ? (r->work_done + part) / r->work : 1, c ? c->kernel->name : NULL);
+}
+
+static void tick(void *user, double effort) {
+    run *r = user;
+    r->effort += effort;
+    if (effort > 0)
+        report_progress(r);
+}
+
 static dc_status count_cases(run *r, dc_error *error) {
     dc_pool *pool = &r->plan->pool;
     for (int i = 0; i < r->plan->cases.count; i++) {
         engine fresh = {.first = r->plan->cases.at[i], .cases_left = 1};
         engine *known = engine_of(r, fresh.first);
+        r->work += work_of(fresh.first);
         if (known)
             known->cases_left++;
         else
@@ -106,7 +140,8 @@ static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_re
                  "the kernel does not list '%s' among what it handles", unhandled);
         return !c->optional;
     }
-    if (lazy->status == DC_OK && !subject->exact)
+    subject->meter = (dc_meter){tick, r};
+    if (lazy->status == DC_OK && !subject->oracle)
         lazy->status = dc_subject_solve(subject, r->plan->registry->oracle, &lazy->error);
 
     dc_error error = lazy->error;
@@ -141,11 +176,6 @@ static dc_status record(run *r, const dc_case *c, const dc_result *result, dc_er
     return status;
 }
 
-static void report_progress(const run *r, const char *kernel) {
-    if (r->request->progress)
-        r->request->progress(r->request->progress_user, r->done, r->plan->cases.count, kernel);
-}
-
 /* Runs the cases of one job, or with NULL those of none. */
 static dc_status run_batch(run *r, const dc_batch *batch, const engine *job, dc_error *error) {
     lazy_subject lazy = {0};
@@ -157,11 +187,14 @@ static dc_status run_batch(run *r, const dc_batch *batch, const engine *job, dc_
             continue;
         dc_result result;
         dc_result_start(&result);
-        report_progress(r, c->kernel->name);
+        r->current = c;
+        report_progress(r);
         if (check(r, c, e, &lazy, &result))
             status = record(r, c, &result, error);
         dc_result_free(&result);
         r->done++;
+        r->work_done += work_of(c);
+        r->effort = 0;
         if (--e->cases_left == 0 || (c->planted && c->planted->caught))
             stop(e);
     }
@@ -203,7 +236,8 @@ dc_status dc_run_plan(const dc_request *request, dc_plan *plan, dc_executor *rec
     for (int i = 0; i < r.engines.count; i++)
         stop(r.engines.at[i]);
     r.done = plan->cases.count;
-    report_progress(&r, NULL);
+    r.current = NULL;
+    report_progress(&r);
     DC_TRY(status);
     dc_verdict verdict = conclude(&r);
     *exit_status = verdict == DC_PASS ? DC_OK : verdict == DC_FAIL ? DC_BROKEN : DC_UNABLE;

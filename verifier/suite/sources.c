@@ -139,7 +139,7 @@ static dc_status add_input(expansion *e, const char *input, dc_error *error) {
                        : add_generated(e, input, NULL, error);
 }
 
-/* Reads the selection's arrays in the operation's order, and takes the data type from `values`. */
+/* Reads the selection's arrays in the operation's order, and takes the data type from the first. */
 static dc_status read_arrays(dc_plan *plan, const dc_selection *selection, dc_source *source,
                              dc_error *error) {
     const dc_word *words[DC_MAX_ARRAYS] = {0};
@@ -173,7 +173,7 @@ static dc_status read_arrays(dc_plan *plan, const dc_selection *selection, dc_so
         dc_arrays_put(arrays, &array, true);
         *origins++ = schema->name;
         *origins++ = words[i]->text;
-        if (i == 0)
+        if (!source->recipe.dtype && !schema->integers)
             source->recipe.dtype = array.dtype;
     }
     dc_text label = {0};
@@ -188,11 +188,13 @@ static dc_status add_arrays(expansion *e, dc_error *error) {
     dc_subject subject;
     DC_TRY(dc_operation_check_params(source.op, &source.recipe.params, error));
     dc_status status = dc_source_make(&source, 0, &subject, NULL, error);
-    if (status == DC_OK)
+    if (status == DC_OK && !source.op->on_grid)
         status = dc_allocate((void **)&subject.exact, subject.problem.groups.count,
                              sizeof(dc_exact), "the exact result", error);
     dc_hash content = dc_hash_arrays((dc_hash){0}, &subject.problem.inputs, false);
     source.pes = (int)subject.problem.groups.pes.count;
+    source.recipe.steps = (double)subject.problem.grid.steps;
+    source.recipe.updates = source.recipe.steps * (double)subject.problem.grid.cells;
     dc_subject_free(&subject);
     if (status == DC_OK)
         status = check_pes(e, source.pes, error);
@@ -267,7 +269,8 @@ dc_status dc_plan_single(dc_plan *plan, const dc_selection *selection, dc_batch 
         return DC_BAD(error, "name one operation; `detcheck list ops` shows them");
     DC_TRY(dc_operation_find(((dc_word *)selection->ops.at[0])->text, &op, error));
     if (!selection->arrays.count || selection->inputs.count)
-        return DC_BAD(error, "%s needs its input as files: add --array values=FILE", op->name);
+        return DC_BAD(error, "%s needs its input as files: add --array %s=FILE", op->name,
+                      op->arrays[0].name);
     DC_TRY(dc_plan_points(plan, selection, op, 0, 0, &points, NULL, error));
     if (points.count != 1)
         return DC_BAD(error, "give one reduction, and one value for each parameter");

@@ -16,6 +16,8 @@ int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype da
                   MPI_Comm comm) {
     int rank;
     PMPI_Comm_rank(comm, &rank);
+    if (rank == 1 && count == 7 && acts("fail-early"))
+        return MPI_ERR_OTHER;
     int code = PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
     if (rank != 1 || count != 7)
         return code;

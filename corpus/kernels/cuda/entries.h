@@ -24,7 +24,7 @@ static inline const char *cuda_supports(const dc_call *call) {
         return "this detcheck was built without nvcc";
     if (call->workers > 32)
         return "a block has at most 32 warps";
-    return dc_input(call, "values")->count > INT32_MAX ? "it takes fewer than 2^31 values" : NULL;
+    return call->inputs[0]->count > INT32_MAX ? "it takes fewer than 2^31 values" : NULL;
 }
 
 static inline size_t cuda_workspace_bytes(const dc_call *call) {
@@ -58,6 +58,9 @@ ENTRY(scatter_cas);
 ENTRY(scatter_aggregated);
 ENTRY(scatter_sorted);
 ENTRY(scatter_exact);
+
+ENTRY(grid_plain);
+ENTRY(grid_tiled);
 
 ENTRY(cub_reduce);
 ENTRY(cub_segmented_reduce);

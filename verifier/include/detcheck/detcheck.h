@@ -46,8 +46,10 @@ DC_API void dc_request_free(dc_request *request);
 DC_API dc_status dc_request_set(dc_request *request, const char *option, const char *value,
                                 dc_error *error);
 
-/* Called before each case, and with done == total and no kernel after the last. */
-typedef void (*dc_progress)(void *user, int64_t done, int64_t total, const char *kernel);
+/* Called before each case, during a long one, and with done == total and no kernel after the last.
+ * `share` estimates how much of the work is done, from 0 to 1. */
+typedef void (*dc_progress)(void *user, int64_t done, int64_t total, double share,
+                            const char *kernel);
 DC_API void dc_request_on_progress(dc_request *request, dc_progress progress, void *user);
 
 /* Run the cases, or judge the recorded outputs, and store the results. DC_OK says that this was
@@ -58,11 +60,17 @@ DC_API dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_e
 /* Writes the correctly rounded result to the file that "out" names, whole or not at all. */
 DC_API dc_status dc_write_exact(const dc_request *request, dc_error *error);
 
+typedef enum dc_format { DC_FORMAT_TEXT = 0, DC_FORMAT_JSON = 1, DC_FORMAT_JUNIT = 2 } dc_format;
+
+/* Compares the arrays in two files, with the request's "dtype", "max-ulp" and "partition", as text
+ * or JSON. `*verdict` is DC_OK if they agree, DC_BROKEN if not, and DC_UNABLE if they are empty. */
+DC_API dc_status dc_compare_files(const dc_request *request, const char *a, const char *b,
+                                  dc_format format, FILE *stream, dc_status *verdict,
+                                  dc_error *error);
+
 /* DC_OK, DC_BROKEN or DC_UNABLE. */
 DC_API dc_status dc_outcome_status(const dc_outcome *outcome);
 DC_API void dc_outcome_free(dc_outcome *outcome);
-
-typedef enum dc_format { DC_FORMAT_TEXT = 0, DC_FORMAT_JSON = 1, DC_FORMAT_JUNIT = 2 } dc_format;
 
 /* Styles of DC_FORMAT_TEXT, to OR together. */
 enum { DC_STYLE_COLOUR = 1, DC_STYLE_VERBOSE = 2 };
@@ -82,8 +90,9 @@ DC_API dc_status dc_list(const dc_request *request, const char *what, dc_format 
 DC_API dc_status dc_simulate(const dc_request *request, char *const *command, FILE *stream,
                              int *exit_status, dc_error *error);
 
-/* Compiles a shipped wrapper, of which there is "cub", into the plugin that "out" names, with the
- * request's "include", "arch" and "dtype". The compiler shares the caller's standard streams. */
+/* Compiles a shipped wrapper, "cub", "mpi" or "openshmem", into the file that "out" names, with the
+ * request's "include", "arch", "dtype" and "cc". The compiler shares the caller's standard streams.
+ */
 DC_API dc_status dc_build(const dc_request *request, const char *what, dc_error *error);
 
 /* Tries out this installation and says what it can check, as text or JSON. Returns DC_UNABLE if

@@ -31,7 +31,7 @@ typedef struct dc_worker {
 
 typedef void (*dc_body)(const dc_worker *worker, void *shared);
 
-/* One PE's part in one call of an `allreduce`.
+/* One PE's part in one call.
  *
  * `source`, `dest` and `scratch` are symmetric: an address in one of them also names the same
  * place on any other PE. As in MPI, nothing synchronises the PEs around a call. A PE's `source` and
@@ -256,7 +256,8 @@ static inline void dc_atomic_add_f64(const dc_worker *worker, double *word, doub
 #define DC_PE_HANDLES "in_place,start,stride,size,calls"
 
 /* The whole `run` of an allreduce: calls `body` on each PE of the team, once for each call. The
- * team's barrier is dc_barrier(pe->worker). */
+ * team's barrier is dc_barrier(pe->worker). For another operation there is one call, on a PE for
+ * each worker, and only `scratch` is symmetric. */
 static inline void dc_on_pes(const dc_call *call, dc_pe_body body) {
     call->context->on_pes(call, body);
 }

@@ -14,6 +14,8 @@ typedef struct dc_recipe {
     uint64_t seed;
     dc_settings settings; /* the generator's own */
     dc_settings params;   /* the operation's */
+    double steps,
+        updates; /* on a grid, once it is resolved: its steps, and these times its cells */
 } dc_recipe;
 
 typedef struct dc_generated {

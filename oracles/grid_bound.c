@@ -1,0 +1,49 @@
+/* How wrong one step on a grid may be, in a correct kernel and in the double-double oracle. */
+#include "oracles/grids.h"
+
+#include <math.h>
+
+/* Beyond the m of a sum of products. For a stencil, they leave room for the form u + r * lap. For a
+ * wave, they count the longest path of any usual form: 5 roundings in a weight over the spacing's
+ * square, 6 in (velocity dt)^2 and its product, 5 in the additions, 7 in 1 + d and the division by
+ * it, and 1 for the source. */
+enum { STENCIL_ROUNDINGS = 4, WAVE_ROUNDINGS = 24 };
+
+static double fastest(const dc_problem *problem) {
+    const dc_array *velocity = dc_arrays_find(&problem->inputs, "velocity");
+    double most = 0;
+    for (int64_t cell = 0; cell < velocity->count; cell++)
+        if (dc_cell(velocity, cell) > most &&
+            !dc_in_rim(&problem->grid, dc_grid_point(&problem->grid, cell)))
+            most = dc_cell(velocity, cell);
+    return most;
+}
+
+static dc_step_limits limits(const dc_problem *problem) {
+    const dc_grid *grid = &problem->grid;
+    double m = (double)grid->tap_count;
+    double roundings = m + (grid->is_wave ? WAVE_ROUNDINGS : STENCIL_ROUNDINGS);
+    double weights = 0;
+    for (int64_t i = 0; i < grid->tap_count; i++)
+        weights += fabs(grid->taps[i].weight);
+    dc_step_limits step = {.growth = fmax(weights, 1),
+                           .roundoff = ldexp(roundings, -dc_types[problem->dtype].precision),
+                           .underflow = m};
+    if (grid->is_wave) {
+        /* What underflows early is then multiplied by one of these, by the form. */
+        double v2 = fastest(problem);
+        v2 *= v2;
+        double a = v2 * grid->dt * grid->dt;
+        double courant = a / grid->spacing / grid->spacing;
+        step.growth = courant * weights / grid->denominator + 3;
+        step.underflow = roundings * fmax(fmax(fmax(a, courant), fmax(v2, grid->dt * grid->dt)), 1);
+    }
+    step.flush = 2 * step.underflow + step.growth + 2;
+    /* A compensated sum of m products is within (m 2^-53)^2 of their size (Ogita, Rump and Oishi),
+     * and each further operation on pairs within a few times 2^-106. */
+    step.doubt = (m + 8) * (m + 8) * 0x1p-104 / step.roundoff;
+    return step;
+}
+
+const dc_grid_oracle dc_grids = {limits,        dc_grid_estimate, dc_grid_decide,
+                                 dc_norms_open, dc_norms_add,     dc_norms_close};

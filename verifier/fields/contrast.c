@@ -1,0 +1,114 @@
+#include "verifier/fields/contrast.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const dc_contrast_names[] = {"drift", "error", "variation"};
+
+enum { FIELD, REFERENCE, DIFFERENCE, SUMS };
+
+typedef struct measuring {
+    const dc_grid_oracle *oracle;
+    dc_norm_sums *sums[SUMS];
+    double high[SUMS][DC_STRETCH], low[SUMS][DC_STRETCH];
+    bool overflows;
+    const dc_trajectory *t;
+    const dc_array *output;
+} measuring;
+
+static bool start(measuring *m) {
+    for (int i = 0; i < SUMS; i++)
+        m->sums[i] = m->oracle->norms_open();
+    return m->sums[FIELD] && m->sums[REFERENCE] && m->sums[DIFFERENCE];
+}
+
+/* The difference is exact where the low parts are 0, or are those of integers. */
+static void add(measuring *m, int count) {
+    for (int i = 0; i < count; i++) {
+        double a = m->high[FIELD][i];
+        double b = -m->high[REFERENCE][i];
+        double sum = a + b;
+        double part = sum - a;
+        double rest = (a - (sum - part)) + (b - part) + (m->low[FIELD][i] - m->low[REFERENCE][i]);
+        m->high[DIFFERENCE][i] = sum + rest;
+        m->low[DIFFERENCE][i] = rest - (m->high[DIFFERENCE][i] - sum);
+        if (isfinite(m->low[DIFFERENCE][i]))
+            continue;
+        bool are_finite = isfinite(a) && isfinite(b);
+        m->overflows |= are_finite || (m->t && isfinite(b));
+        for (int which = are_finite ? DIFFERENCE : FIELD; which < SUMS; which++)
+            m->high[which][i] = 0;
+    }
+    for (int which = 0; which < SUMS; which++)
+        m->oracle->norms_add(m->sums[which], m->high[which], m->low[which], count);
+}
+
+static dc_field_norms finish(measuring *m) {
+    dc_field_norms norms = {m->oracle->norms_close(m->sums[FIELD]),
+                            m->oracle->norms_close(m->sums[REFERENCE]),
+                            m->oracle->norms_close(m->sums[DIFFERENCE])};
+    if (m->overflows)
+        norms.difference = (dc_norms){INFINITY, INFINITY, INFINITY};
+    return norms;
+}
+
+static void take(measuring *m, int which, const dc_array *array, int64_t begin, int count) {
+    bool is_native = array->dtype == DC_F32 || array->dtype == DC_F64;
+    memset(m->low[which], 0, sizeof(double) * (size_t)count);
+    for (int i = 0; is_native && i < count; i++)
+        m->high[which][i] = dc_cell(array, begin + i);
+    for (int i = 0; !is_native && i < count; i++) {
+        long double value = dc_decode(array->dtype, dc_get(array, begin + i));
+        m->high[which][i] = (double)value;
+        m->low[which][i] = (double)(value - m->high[which][i]);
+    }
+}
+
+dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
+                                const dc_array *reference) {
+    measuring m = {oracle};
+    bool started = start(&m);
+    for (int64_t begin = 0; started && begin < field->count; begin += DC_STRETCH) {
+        int count = field->count - begin < DC_STRETCH ? (int)(field->count - begin) : DC_STRETCH;
+        take(&m, FIELD, field, begin, count);
+        take(&m, REFERENCE, reference, begin, count);
+        add(&m, count);
+    }
+    return finish(&m);
+}
+
+static void measure_span(void *user, dc_stretch *s, bool in_rim) {
+    measuring *m = user;
+    dc_trajectory_read(m->t, in_rim || strcmp(m->output->name, "out") != 0, s);
+    take(m, FIELD, m->output, s->begin, s->count);
+    memcpy(m->high[REFERENCE], s->high, sizeof(double) * (size_t)s->count);
+    memcpy(m->low[REFERENCE], s->low, sizeof(double) * (size_t)s->count);
+    add(m, s->count);
+}
+
+dc_field_norms dc_norms_from_exact(const dc_trajectory *t, const dc_array *output) {
+    measuring m = {.oracle = t->oracle, .t = t, .output = output};
+    if (start(&m))
+        dc_each_span(&t->problem->grid, false, measure_span, &m);
+    return finish(&m);
+}
+
+void dc_mark_differences(const dc_array *a, const dc_array *b, uint8_t *marks) {
+    for (int64_t i = 0; i < a->count; i++)
+        marks[i] = !dc_same_bits(a->dtype, dc_get(a, i), dc_get(b, i));
+}
+
+bool dc_flushing_explains(const dc_array *a, const dc_array *b, const uint8_t *marks) {
+    dc_dtype dtype = a->dtype;
+    long double most = dc_power_of_two(dc_types[dtype].emin + (dtype == DC_F16 ? 1 : 12));
+    bool subnormal[2] = {false, false};
+    for (int64_t i = 0; i < a->count; i++) {
+        if (!marks[i])
+            continue;
+        if (!(fabsl(dc_decode(dtype, dc_get(a, i)) - dc_decode(dtype, dc_get(b, i))) <= most))
+            return false;
+        subnormal[0] |= dc_is_subnormal(dtype, dc_get(a, i));
+        subnormal[1] |= dc_is_subnormal(dtype, dc_get(b, i));
+    }
+    return subnormal[0] != subnormal[1];
+}

@@ -1,0 +1,44 @@
+/* How a field differs from another, or from the exact one. */
+#ifndef DC_VERIFIER_FIELDS_CONTRAST_H
+#define DC_VERIFIER_FIELDS_CONTRAST_H
+
+#include "verifier/fields/region.h"
+#include "verifier/fields/trajectory.h"
+
+/* Norms leave out the cells where either field is not finite. */
+typedef struct dc_field_norms {
+    dc_norms field, reference, difference;
+} dc_field_norms;
+
+typedef struct dc_contrast {
+    const char *output;  /* NULL if there is none */
+    int64_t step, after; /* it shows at the one step, and did not at the other */
+    dc_region region;
+    dc_field_norms norms;
+} dc_contrast;
+
+typedef enum dc_contrast_kind {
+    DC_DRIFT,     /* the last step against the exact course */
+    DC_ERROR_AT,  /* the first wrong step against the exact one */
+    DC_VARIED_AT, /* the first step at which two repetitions differ */
+    DC_CONTRASTS
+} dc_contrast_kind;
+
+extern const char *const dc_contrast_names[];
+
+/* Of two arrays of one type and length. */
+dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
+                                const dc_array *reference);
+
+/* Against the trajectory's next step, as the double-double oracle has it. A cell that should be
+ * finite and is not makes the difference infinite. */
+dc_field_norms dc_norms_from_exact(const dc_trajectory *t, const dc_array *output);
+
+/* Marks where the bits differ. All NaNs count as one value. */
+void dc_mark_differences(const dc_array *a, const dc_array *b, uint8_t *marks);
+
+/* Whether the marked cells all differ by little more than a subnormal, and only one of the two
+ * arrays has subnormals there. */
+bool dc_flushing_explains(const dc_array *a, const dc_array *b, const uint8_t *marks);
+
+#endif

@@ -1,0 +1,358 @@
+#include "verifier/fields/survey.h"
+
+#include "verifier/fields/answers.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A carried bound above this share of the field's largest value says nothing. */
+#define VACUOUS 0.01
+
+/* How the cells of one output are judged. */
+typedef struct rules {
+    const dc_trajectory *t;
+    const dc_array *output;
+    bool is_previous;
+    bool is_single; /* MPFR can decide a cell */
+    bool measures;  /* in ulps */
+    double max_ulp;
+    double widening; /* of the bound, for an accumulator that is narrower than the data */
+    double underflow;
+    double flush;
+    double normal;
+} rules;
+
+typedef struct ruling {
+    dc_mark mark;
+    double error;
+    double ulp, share; /* NaN where they mean nothing */
+    bool is_zero;      /* the exact result */
+} ruling;
+
+typedef struct ranked {
+    double size;
+    int64_t cell;
+} ranked;
+
+typedef struct tally {
+    int64_t counts[DC_MARKS];
+    ranked largest[DC_MARKS];     /* error */
+    int64_t specials, subnormals; /* right cells that could have shown a fault in these */
+    int64_t exact_zeros, missed_zeros;
+    double max_share, widest;
+    ranked worst[DC_WORST_KEPT]; /* in ulps */
+    int64_t histogram[DC_ULP_BINS];
+} tally;
+
+typedef struct survey {
+    rules rules;
+    uint8_t *marks;
+    tally total;
+} survey;
+
+bool dc_mark_is_wrong(dc_mark mark, const dc_contract *contract) {
+    return mark > DC_MARK_FLUSHED ||
+           (mark == DC_MARK_FLUSHED && dc_requires(contract, DC_CHECK_SUBNORMALS));
+}
+
+static rules rules_for(const dc_subject *subject, const dc_contract *contract,
+                       const dc_array *output) {
+    const dc_trajectory *t = &subject->trajectory;
+    const dc_type *type = &dc_types[output->dtype];
+    const dc_type *narrow = &dc_types[contract->accumulator];
+    rules r = {.t = t,
+               .output = output,
+               .is_previous = strcmp(output->name, "out") != 0,
+               .is_single = dc_trajectory_is_known(t),
+               .measures = !subject->on_the_way,
+               .max_ulp = subject->on_the_way ? INFINITY : contract->max_ulp,
+               .widening = 1,
+               .flush = dc_trajectory_flush(t),
+               .normal = ldexp(1, type->emin)};
+    if (narrow->precision < type->precision) {
+        r.widening = ldexp(1, type->precision - narrow->precision);
+        r.flush = ldexp(r.flush, narrow->emin - type->emin);
+        r.underflow = ldexp(r.flush, 1 - narrow->precision);
+    }
+    return r;
+}
+
+/* The kernel's cell or the oracle's is not finite. */
+static dc_mark rule_special(const rules *r, const dc_stretch *s, int i, bool unchanged,
+                            double got) {
+    double exact = s->high[i];
+    if (isnan(exact) ? isnan(got) : got == exact)
+        return DC_MARK_RIGHT;
+    if (unchanged && s->slack[i] == 0)
+        return DC_MARK_CHANGED;
+    bool tainted = dc_trajectory_tainted(r->t, unchanged, s->begin + i);
+    if (!tainted && dc_may_overflow(r->output->dtype, s->size[i]))
+        return DC_MARK_OVERFLOW;
+    if (isfinite(exact))
+        return !tainted ? DC_MARK_NAN_MADE : isinf(s->slack[i]) ? DC_MARK_OVERFLOW : DC_MARK_RIGHT;
+    /* A form that splits the centre's weight meets infinities of both signs. */
+    return isnan(got) || (isinf(got) && r->t->problem->grid.is_wave) ? DC_MARK_RIGHT
+                                                                     : DC_MARK_NAN_LOST;
+}
+
+static ruling rule(const rules *r, const dc_stretch *s, int i, bool unchanged) {
+    int64_t cell = s->begin + i;
+    double got = dc_cell(r->output, cell);
+    ruling result = {.ulp = NAN, .share = NAN};
+    if (!isfinite(got) || !isfinite(s->high[i])) {
+        result.mark = rule_special(r, s, i, unchanged, got);
+        result.ulp = result.mark > DC_MARK_FLUSHED ? INFINITY : NAN;
+        return result;
+    }
+    double slack = s->slack[i] > 0 ? s->slack[i] * r->widening + r->underflow : 0;
+    double doubt = dc_trajectory_doubt(r->t, s->slack[i]);
+    long double error = fabs((got - s->high[i]) - s->low[i]);
+    int exponent = dc_ulp_exponent(r->output->dtype, s->high[i], s->low[i]);
+    bool is_vague = r->measures && doubt > dc_power_of_two(exponent - 8);
+    result.is_zero = s->high[i] == 0 && doubt == 0;
+    if (r->is_single && doubt > 0 && (is_vague || fabsl(error - slack) <= doubt)) {
+        dc_step step = dc_trajectory_step(r->t);
+        dc_exact exact;
+        r->t->oracle->decide(&step, 1, &cell, 1, &exact);
+        exponent = exact.ulp_exponent;
+        error = fabsl((got - exact.value) - exact.residual * dc_power_of_two(exponent));
+        result.is_zero = exact.flags & DC_IS_ZERO;
+        is_vague = false;
+        doubt = 0;
+    }
+    result.error = (double)error;
+    if (r->measures && !is_vague && !result.is_zero)
+        result.ulp = (double)(error * dc_power_of_two(-exponent));
+    if (slack > 0)
+        result.share = (double)(error / slack);
+
+    if (error > slack + doubt)
+        result.mark = error <= slack + r->flush && (slack > 0 || got == 0) ? DC_MARK_FLUSHED
+                      : unchanged && slack == 0                            ? DC_MARK_CHANGED
+                                                                           : DC_MARK_BEYOND;
+    else if (result.ulp > r->max_ulp || (result.is_zero && got != 0 && r->max_ulp < INFINITY))
+        result.mark = DC_MARK_OVER_LIMIT;
+    else if (isinf(slack) && r->is_single)
+        result.mark = DC_MARK_OVERFLOW;
+    else if (is_vague && r->max_ulp < INFINITY)
+        result.mark = DC_MARK_UNMEASURED;
+    else if (!r->is_single && !(slack <= VACUOUS * fmax(r->t->largest, fabs(s->high[i]))))
+        result.mark = DC_MARK_VACUOUS;
+    return result;
+}
+
+/* Ties go to the lower cell, so that threads do not decide which is shown. */
+static bool outranks(ranked a, ranked b) {
+    return a.size > b.size || (a.size == b.size && a.cell < b.cell);
+}
+
+static void rank(tally *total, ranked entry) {
+    for (ranked *kept = total->worst; kept < total->worst + DC_WORST_KEPT; kept++)
+        if (outranks(entry, *kept)) {
+            ranked displaced = *kept;
+            *kept = entry;
+            entry = displaced;
+        }
+}
+
+static tally empty_tally(void) {
+    tally empty = {0};
+    for (int mark = 0; mark < DC_MARKS; mark++)
+        empty.largest[mark].size = -1;
+    for (int i = 0; i < DC_WORST_KEPT; i++)
+        empty.worst[i].size = -1;
+    return empty;
+}
+
+static void merge(tally *total, const tally *part) {
+    for (int mark = 0; mark < DC_MARKS; mark++) {
+        total->counts[mark] += part->counts[mark];
+        if (outranks(part->largest[mark], total->largest[mark]))
+            total->largest[mark] = part->largest[mark];
+    }
+    total->specials += part->specials;
+    total->subnormals += part->subnormals;
+    total->exact_zeros += part->exact_zeros;
+    total->missed_zeros += part->missed_zeros;
+    total->max_share = fmax(total->max_share, part->max_share);
+    total->widest = fmax(total->widest, part->widest);
+    for (int i = 0; i < DC_WORST_KEPT && part->worst[i].size >= 0; i++)
+        rank(total, part->worst[i]);
+    for (int bin = 0; part->worst[0].size >= 0 && bin < DC_ULP_BINS; bin++)
+        total->histogram[bin] += part->histogram[bin];
+}
+
+/* Where no ulps are wanted, nearly every span of a single step is right by a wide margin. */
+static bool is_plainly_right(const rules *r, const dc_stretch *s, tally *part) {
+    double got[DC_STRETCH];
+    double share = 0;
+    double margin = dc_trajectory_doubt(r->t, 0x1p-1074);
+    double failures = 0;
+    size_t width = (size_t)dc_types[r->output->dtype].bytes;
+    if (s->is_zero && memcmp((char *)r->output->data + (size_t)s->begin * width, s->high,
+                             width * (size_t)s->count) == 0)
+        return true;
+    for (int i = 0; i < s->count; i++)
+        got[i] = dc_cell(r->output, s->begin + i);
+#pragma omp simd reduction(max : share) reduction(+ : failures)
+    for (int i = 0; i < s->count; i++) {
+        double error = fabs((got[i] - s->high[i]) - s->low[i]);
+        double slack = s->slack[i];
+        double own = error / (slack + 0x1p-1022);
+        failures += error + (slack > 0 ? margin : 0) <= 0.99 * slack && slack < INFINITY ? 0 : 1;
+        share = own > share ? own : share;
+    }
+    part->max_share = failures == 0 ? share / r->widening : 0;
+    return failures == 0;
+}
+
+static void survey_span(void *user, dc_stretch *s, bool in_rim) {
+    survey *all = user;
+    const rules *r = &all->rules;
+    bool unchanged = in_rim || r->is_previous;
+    tally part = empty_tally();
+    dc_trajectory_read(r->t, unchanged, s);
+    bool is_plain = !r->measures && r->is_single && is_plainly_right(r, s, &part);
+    if (is_plain && all->marks)
+        memset(all->marks + s->begin, DC_MARK_RIGHT, (size_t)s->count);
+    part.counts[DC_MARK_RIGHT] = is_plain ? s->count : 0;
+    for (int i = 0; !is_plain && i < s->count; i++) {
+        ruling cell = rule(r, s, i, unchanged);
+        double size = fabs(s->high[i]);
+        if (all->marks)
+            all->marks[s->begin + i] = (uint8_t)cell.mark;
+        part.counts[cell.mark]++;
+        if (cell.error > part.largest[cell.mark].size)
+            part.largest[cell.mark] = (ranked){cell.error, s->begin + i};
+        if (cell.share > part.max_share)
+            part.max_share = cell.share;
+        if (s->slack[i] > part.widest && size < INFINITY)
+            part.widest = s->slack[i];
+        if (unchanged && cell.mark == DC_MARK_RIGHT && s->slack[i] == 0)
+            continue;
+        part.specials += !(size < INFINITY);
+        part.subnormals += size < r->normal && size > s->slack[i];
+        part.exact_zeros += cell.is_zero;
+        part.missed_zeros += cell.is_zero && dc_cell(r->output, s->begin + i) != 0;
+        if (isnan(cell.ulp))
+            continue;
+        part.histogram[dc_ulp_bin(cell.ulp)]++;
+        if (cell.ulp >= part.worst[DC_WORST_KEPT - 1].size)
+            rank(&part, (ranked){cell.ulp, s->begin + i});
+    }
+#pragma omp critical(dc_survey)
+    merge(&all->total, &part);
+}
+
+static tally take_survey(const dc_subject *subject, const dc_contract *contract,
+                         const dc_array *output, uint8_t *marks) {
+    survey all = {rules_for(subject, contract, output), marks, empty_tally()};
+    dc_each_span(&subject->problem.grid, true, survey_span, &all);
+    return all.total;
+}
+
+void dc_mark_cells(const dc_subject *subject, const dc_contract *contract, const dc_array *output,
+                   uint8_t *marks) {
+    take_survey(subject, contract, output, marks);
+}
+
+dc_witness dc_cell_witness(const dc_subject *subject, const dc_contract *contract,
+                           const dc_array *output, int64_t cell) {
+    rules r = rules_for(subject, contract, output);
+    dc_stretch s;
+    bool unchanged = dc_grid_read_cell(subject, output->name, cell, &s);
+    r.measures = true;
+    ruling result = rule(&r, &s, 0, unchanged);
+    return (dc_witness){.output = output->name,
+                        .index = cell,
+                        .dtype = output->dtype,
+                        .bits = dc_get(output, cell),
+                        .exact_bits = dc_grid_answer(subject, output->name, cell),
+                        .ulp = result.ulp,
+                        .share = result.share,
+                        .condition = NAN};
+}
+
+enum {
+    EXACT = DC_BIT(DC_CHECK_EXACT),
+    ACCURACY = DC_BIT(DC_CHECK_ACCURACY),
+    NAN_CHECK = DC_BIT(DC_CHECK_NAN),
+    SUBNORMALS = DC_BIT(DC_CHECK_SUBNORMALS)
+};
+
+static const struct {
+    uint32_t violates, leaves_open;
+    const char *why;
+} meanings[DC_MARKS] = {
+    [DC_MARK_VACUOUS] = {0, ACCURACY, "carried over so many steps, the bound says nothing"},
+    [DC_MARK_OVERFLOW] = {0, ACCURACY | NAN_CHECK, "some legal form leaves the type's range"},
+    [DC_MARK_UNMEASURED] = {0, ACCURACY, "after so many steps the error in ulps is not known"},
+    [DC_MARK_OVER_LIMIT] = {ACCURACY, 0, "the error is above the ulp limit"},
+    [DC_MARK_FLUSHED] = {SUBNORMALS, 0, "the error is what flushing subnormals to zero gives"},
+    [DC_MARK_BEYOND] = {ACCURACY, 0, "the error is beyond the bound for any legal form"},
+    [DC_MARK_CHANGED] = {EXACT, 0, "a cell that is only to be copied has changed"},
+    [DC_MARK_NAN_LOST] = {NAN_CHECK, 0, "a NaN or infinity under a nonzero weight did not arrive"},
+    [DC_MARK_NAN_MADE] = {NAN_CHECK | ACCURACY, 0,
+                          "a NaN or infinity lies beyond the reach of any"},
+};
+
+static void add_marks(const dc_subject *subject, const dc_contract *contract,
+                      const dc_array *output, const tally *found, dc_judgement *judgement) {
+    for (dc_mark mark = DC_MARKS - 1; mark > DC_MARK_RIGHT; mark--) {
+        int64_t count = found->counts[mark];
+        bool is_wrong = dc_mark_is_wrong(mark, contract);
+        uint32_t violates = meanings[mark].violates;
+        violates |= mark == DC_MARK_FLUSHED && is_wrong ? ACCURACY : 0;
+        violates |= mark == DC_MARK_BEYOND && subject->integral ? EXACT : 0;
+        judgement->wrong += is_wrong ? count : 0;
+        for (int check = 0; count && check < DC_CHECKS; check++) {
+            dc_tally *t = &judgement->checks[check];
+            if (violates & DC_BIT(check) && !t->violated) {
+                t->worst = dc_cell_witness(subject, contract, output, found->largest[mark].cell);
+                t->why = meanings[mark].why;
+            }
+            /* The count is of one output's cells. */
+            if (violates & DC_BIT(check) && t->worst.output == output->name)
+                t->violated += count;
+            if (meanings[mark].leaves_open & DC_BIT(check) && count > t->undecided) {
+                t->undecided = count;
+                t->why = t->why ? t->why : meanings[mark].why;
+            }
+        }
+    }
+    judgement->nan_seen |= (found->counts[DC_MARK_NAN_MADE] ? DC_CREATED : 0U) |
+                           (found->counts[DC_MARK_NAN_LOST] ? DC_IGNORED
+                            : found->specials               ? DC_PROPAGATED
+                                                            : 0U);
+}
+
+void dc_judge_grid(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
+                   dc_judgement *judgement) {
+    const dc_array *out = &outputs->items[0];
+    tally found = take_survey(subject, contract, out, NULL);
+    bool says_nothing = found.counts[DC_MARK_VACUOUS] || found.counts[DC_MARK_UNMEASURED] ||
+                        found.counts[DC_MARK_OVERFLOW] > found.counts[DC_MARK_RIGHT];
+    *judgement = (dc_judgement){.elements = out->count,
+                                .decided = says_nothing ? 0 : out->count,
+                                .exact_zeros = found.exact_zeros,
+                                .missed_zeros = found.missed_zeros,
+                                .max_share = found.max_share,
+                                .limit_open = found.counts[DC_MARK_UNMEASURED] > 0};
+    if (!dc_trajectory_is_known(&subject->trajectory))
+        judgement->carried_bound =
+            found.widest > 0 ? found.widest / subject->trajectory.largest : 0;
+    judgement->lost_track = judgement->carried_bound * subject->trajectory.limits.doubt >
+                            ldexp(1, -dc_types[out->dtype].precision - 8);
+    memcpy(judgement->histogram, found.histogram, sizeof found.histogram);
+    for (int i = 0; i < DC_WORST_KEPT && found.worst[i].size >= 0; i++)
+        judgement->worst[i] = dc_cell_witness(subject, contract, out, found.worst[i].cell);
+    judgement->checks[DC_CHECK_EXACT].held = subject->integral && found.worst[0].size <= 0;
+    judgement->checks[DC_CHECK_ACCURACY].held = found.counts[DC_MARK_RIGHT];
+    judgement->checks[DC_CHECK_NAN].held = found.specials;
+    judgement->checks[DC_CHECK_SUBNORMALS].held = found.subnormals;
+    add_marks(subject, contract, out, &found, judgement);
+    if (outputs->count > 1) {
+        found = take_survey(subject, contract, &outputs->items[1], NULL);
+        add_marks(subject, contract, &outputs->items[1], &found, judgement);
+    }
+}

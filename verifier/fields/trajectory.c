@@ -1,0 +1,223 @@
+#include "verifier/fields/trajectory.h"
+
+#include "verifier/base/fpmode.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Idle threads spin for a while, and would slow the runners down. */
+enum { LEAST_CELLS_FOR_THREADS = 1 << 17 };
+
+static void visit_row(const dc_grid *grid, int64_t row, int64_t from, dc_span_visit visit,
+                      void *user) {
+    int64_t side = grid->shape[2];
+    int64_t to = from + DC_STRETCH < side ? from + DC_STRETCH : side;
+    int64_t rim = grid->boundary == DC_FIXED ? grid->radius[2] : 0;
+    dc_stretch span;
+    while (from < to) {
+        int64_t end = from < rim ? rim : from < side - rim ? side - rim : side;
+        span.begin = row * side + from;
+        span.count = (int)((end < to ? end : to) - from);
+        from += span.count;
+        visit(user, &span, dc_in_rim(grid, dc_grid_point(grid, span.begin)));
+    }
+}
+
+void dc_each_span(const dc_grid *grid, bool parallel, dc_span_visit visit, void *user) {
+    int64_t pieces = (grid->shape[2] + DC_STRETCH - 1) / DC_STRETCH;
+    int64_t count = grid->shape[0] * grid->shape[1] * pieces;
+    bool is_large = parallel && grid->cells >= LEAST_CELLS_FOR_THREADS;
+#pragma omp parallel if (is_large)
+    {
+        fenv_t callers = dc_fp_enter();
+#pragma omp for schedule(guided, 32)
+        for (int64_t i = 0; i < count; i++)
+            visit_row(grid, i / pieces, i % pieces * DC_STRETCH, visit, user);
+        dc_fp_leave(&callers);
+    }
+}
+
+static void know(dc_level *level, const dc_array *array) {
+    level->known = *array;
+    level->flush = level->floor = 0;
+}
+
+dc_trajectory dc_trajectory_start(const dc_problem *problem, const dc_grid_oracle *oracle,
+                                  const dc_step_limits *limits) {
+    dc_trajectory t = {problem, oracle, limits ? *limits : oracle->limits(problem)};
+    know(&t.now, &problem->values);
+    if (problem->grid.is_wave)
+        know(&t.before, dc_arrays_find(&problem->inputs, "u_prev"));
+    return t;
+}
+
+static void move_on(dc_trajectory *t) {
+    dc_level next = t->before;
+    t->before = t->now;
+    t->now = next;
+    t->step++;
+}
+
+void dc_trajectory_follow(dc_trajectory *t, const dc_arrays *outputs) {
+    move_on(t);
+    know(&t->now, &outputs->items[0]);
+    if (outputs->count > 1)
+        know(&t->before, &outputs->items[1]);
+    t->since = t->step;
+}
+
+bool dc_trajectory_is_known(const dc_trajectory *t) {
+    return t->now.known.data && (t->before.known.data || !t->problem->grid.is_wave);
+}
+
+dc_step dc_trajectory_step(const dc_trajectory *t) {
+    return (dc_step){t->problem, &t->limits, &t->now, &t->before, t->step};
+}
+
+void dc_trajectory_read(const dc_trajectory *t, bool unchanged, dc_stretch *s) {
+    const dc_level *now = &t->now;
+    dc_step step = dc_trajectory_step(t);
+    s->is_zero = false;
+    if (!unchanged)
+        t->oracle->estimate(&step, s);
+    for (int i = 0; unchanged && i < s->count; i++) {
+        s->high[i] = now->known.data ? dc_cell(&now->known, s->begin + i) : now->high[s->begin + i];
+        s->low[i] = now->known.data ? 0 : now->low[s->begin + i];
+        s->slack[i] = now->known.data ? 0 : now->slack[s->begin + i];
+        s->size[i] = 0;
+    }
+}
+
+static double carry(const dc_trajectory *t, double now, double before, double fresh) {
+    return t->limits.growth * fmax(now, t->problem->grid.is_wave ? before : 0) + fresh;
+}
+
+/* Below 2^-1022 the low parts of products are lost, each by less than 2^-1074. */
+static double next_floor(const dc_trajectory *t) {
+    return carry(t, t->now.floor, t->before.floor, (t->limits.underflow + 8) * 0x1p-1070);
+}
+
+double dc_trajectory_doubt(const dc_trajectory *t, double slack) {
+    return slack > 0 ? slack * t->limits.doubt + next_floor(t) : 0;
+}
+
+double dc_trajectory_flush(const dc_trajectory *t) {
+    return carry(t, t->now.flush, t->before.flush,
+                 ldexp(t->limits.flush, dc_types[t->problem->dtype].emin));
+}
+
+bool dc_may_overflow(dc_dtype dtype, double size) {
+    return !(size < (dtype == DC_F32 ? 0x1p100 : 0x1p960));
+}
+
+static bool is_tainted(const dc_level *level, int64_t cell) {
+    return cell >= 0 &&
+           (level->known.data ? !isfinite(dc_cell(&level->known, cell)) : level->tainted[cell]);
+}
+
+bool dc_trajectory_tainted(const dc_trajectory *t, bool unchanged, int64_t cell) {
+    const dc_grid *grid = &t->problem->grid;
+    const int64_t *radius = grid->radius;
+    dc_point3 point = dc_grid_point(grid, cell);
+    bool tainted = is_tainted(&t->now, cell);
+    if (unchanged || tainted)
+        return tainted;
+    tainted = grid->is_wave && is_tainted(&t->before, cell);
+    int64_t at[DC_AXES];
+    for (at[0] = -radius[0]; at[0] <= radius[0] && !tainted; at[0]++)
+        for (at[1] = -radius[1]; at[1] <= radius[1] && !tainted; at[1]++)
+            for (at[2] = -radius[2]; at[2] <= radius[2] && !tainted; at[2]++)
+                tainted = is_tainted(&t->now, dc_grid_neighbour(grid, point, at));
+    return tainted;
+}
+
+static bool has_taint(const dc_level *level) {
+    for (int64_t cell = 0; level->known.data && cell < level->known.count; cell++)
+        if (is_tainted(level, cell))
+            return true;
+    return !level->known.data && level->has_taint;
+}
+
+typedef struct advance {
+    dc_trajectory *t;
+    bool spreads_taint;
+    bool has_taint;
+    double largest;
+} advance;
+
+/* The next level takes the place of `before`, of which a cell needs only its own. */
+static void advance_span(void *user, dc_stretch *s, bool in_rim) {
+    advance *a = user;
+    dc_level *next = &a->t->before;
+    dc_dtype dtype = a->t->problem->dtype;
+    double largest = 0;
+    double size = 0;
+    dc_trajectory_read(a->t, in_rim, s);
+#pragma omp simd reduction(max : largest) reduction(+ : size)
+    for (int i = 0; i < s->count; i++) {
+        double magnitude = fabs(s->high[i]) < INFINITY ? fabs(s->high[i]) : 0;
+        largest = magnitude > largest ? magnitude : largest;
+        size += s->size[i];
+    }
+    bool any = false;
+    bool is_plain = !a->spreads_taint && !dc_may_overflow(dtype, size);
+    if (is_plain)
+        memset(next->tainted + s->begin, 0, (size_t)s->count);
+    for (int i = 0; !is_plain && i < s->count; i++) {
+        bool overflows = dc_may_overflow(dtype, s->size[i]);
+        bool tainted = a->spreads_taint && !(overflows && isfinite(s->high[i])) &&
+                       dc_trajectory_tainted(a->t, in_rim, s->begin + i);
+        if (overflows)
+            s->slack[i] = INFINITY;
+        if (overflows && !tainted && !isfinite(s->high[i]))
+            s->high[i] = s->low[i] = 0;
+        any |= next->tainted[s->begin + i] = tainted || overflows;
+    }
+    size_t bytes = sizeof(double) * (size_t)s->count;
+    memcpy(next->high + s->begin, s->high, bytes);
+    memcpy(next->low + s->begin, s->low, bytes);
+    memcpy(next->slack + s->begin, s->slack, bytes);
+    if (!any && largest == 0)
+        return;
+#pragma omp critical(dc_advance)
+    {
+        a->has_taint |= any;
+        a->largest = fmax(a->largest, largest);
+    }
+}
+
+dc_status dc_trajectory_advance(dc_trajectory *t, dc_error *error) {
+    const dc_grid *grid = &t->problem->grid;
+    dc_level *next = &t->before;
+    if (!next->high) {
+        DC_TRY(dc_allocate((void **)&next->high, grid->cells, 3 * sizeof(double) + 1,
+                           "the exact field", error));
+        next->low = next->high + grid->cells;
+        next->slack = next->low + grid->cells;
+        next->tainted = (uint8_t *)(next->slack + grid->cells);
+    }
+    advance a = {t, has_taint(&t->now) || (grid->is_wave && has_taint(&t->before))};
+    dc_each_span(grid, true, advance_span, &a);
+    double flush = dc_trajectory_flush(t);
+    next->floor = next_floor(t);
+    next->flush = flush;
+    next->has_taint = a.has_taint;
+    next->known.data = NULL;
+    t->largest = a.largest;
+    move_on(t);
+    return DC_OK;
+}
+
+void dc_trajectory_settle(dc_trajectory *t) {
+    if (t->problem->grid.is_wave)
+        return;
+    free(t->before.high);
+    t->before = (dc_level){0};
+}
+
+void dc_trajectory_free(dc_trajectory *t) {
+    free(t->now.high);
+    free(t->before.high);
+    *t = (dc_trajectory){0};
+}

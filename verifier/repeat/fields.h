@@ -1,0 +1,32 @@
+/* The stages of checking a case on a grid, which take the place of controls and group probes. */
+#ifndef DC_VERIFIER_REPEAT_FIELDS_H
+#define DC_VERIFIER_REPEAT_FIELDS_H
+
+#include "verifier/repeat/inquiry.h"
+
+/* After the census: judges single steps, finds where a difference begins, and runs the probes. */
+bool dc_examine_fields(dc_inquiry *inquiry);
+bool dc_run_field_probes(dc_inquiry *inquiry);
+
+/* Judges a trial's steps one by one, each from the kernel's own last, and if those are right looks
+ * for the shortest call that is wrong. `outcome_hash` is that of the trial's output, and `is_open`
+ * says that this was wrong or undecided. Returns whether the single steps are right, and give it.
+ */
+bool dc_trace_steps(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
+                    dc_hash outcome_hash, bool is_open);
+
+/* Looks for the shortest call in which a variation's two repetitions differ. */
+void dc_trace_variation(dc_inquiry *inquiry, const dc_variation *variation);
+
+/* Keeps what the last outputs show: their drift, and where they are wrong. */
+void dc_note_field(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
+                   const dc_judgement *judgement);
+
+/* Keeps how `first` and the last outputs differ, which are `steps` steps on from `start`. */
+void dc_note_field_variation(dc_inquiry *inquiry, const dc_arrays *first, const dc_array *start,
+                             int64_t step, int64_t steps, const dc_variation *variation);
+
+/* dc_find_causes, for a grid. */
+void dc_find_field_causes(dc_inquiry *inquiry);
+
+#endif
