@@ -58,7 +58,7 @@ static void evaluate(cone *c, int64_t step, int64_t cell, ball *result);
 static const ball *remember(cone *c, int64_t step, int64_t cell) {
     dc_hash key = dc_hash_bytes((dc_hash){0}, (int64_t[]){step, cell}, 2 * sizeof(int64_t));
     int64_t number = dc_index_find(&c->numbers, key);
-    if (number >= 0)
+    if (number >= 0 && c->balls)
         return c->balls[number];
     if ((c->count & (c->count - 1)) == 0) {
         ball **more = reallocarray(c->balls, 2 * (size_t)c->count + 1, sizeof(ball *));

@@ -126,7 +126,7 @@ void dc_comparison_json(const dc_comparison *c, dc_text *text) {
         (json_int_t)c->array->count, "differing", (json_int_t)region->cells, "not_finite",
         (json_int_t)c->not_finite, "max_ulp", real_of(c->widest.ulps), "histogram", histogram,
         "first", pair_of(dtype, &c->first), "widest", pair_of(dtype, &c->widest), "extent",
-        region->cells ? region->extent.text : NULL, "seams",
+        *region->extent.text ? region->extent.text : NULL, "seams",
         has_seams ? region->partition.text : NULL, "seam_distance",
         has_seams ? json_integer(region->farthest) : json_null(), "flushing", c->flushing, "norms",
         "a", norms_of(c->norms.field), "b", norms_of(c->norms.reference), "difference",

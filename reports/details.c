@@ -89,7 +89,7 @@ static void add_contrast(const dc_rows *row, dc_text *text) {
     dc_print(norms, sizeof norms, "L1 %.3g, L2 %.3g, max %.3g", dc_row_real(row, "l1"),
              dc_row_real(row, "l2"), dc_row_real(row, "max"));
     if (isfinite(moved))
-        dc_append(norms, sizeof norms, "; ", "the field's L2 norm is %.10g, off by %.2g of itself",
+        dc_append(norms, sizeof norms, "; ", "the field's L2 norm is %.10g, relatively %.2g off",
                   dc_row_real(row, "field_l2"), moved);
     dc_text_add_line(text, "    %s", norms);
 }

@@ -38,7 +38,10 @@ static void add_row(dc_table *table, const dc_rows *row) {
     add_verdict(table, row, "accuracy", "accurate", "wrong");
     add_verdict(table, row, "repeatable", "stable", "vary");
     add_verdict(table, row, "agreement", "agree", "disagree");
-    dc_table_add(table, DC_PLAIN, spread > 0 ? "%.4g ulp" : "", spread);
+    char ulps[32] = "";
+    if (spread > 0)
+        dc_print(ulps, sizeof ulps, "%.4g ulp", spread);
+    dc_table_add(table, DC_PLAIN, "%s", ulps);
     dc_table_add(table, is_irregular(row) ? DC_RED : DC_PLAIN, "%s",
                  dc_row_words(row, "nan_behaviour"));
     add_verdict(table, row, "zeros", "IEEE", "not IEEE");

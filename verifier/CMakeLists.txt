@@ -3,7 +3,8 @@ add_library(verifier STATIC
   base/pool.c base/random.c base/settings.c base/text.c
   causes/cause.c causes/cells.c causes/clues.c causes/contraction.c causes/diagnose.c
   causes/experiments.c
-  fields/answers.c fields/contrast.c fields/region.c fields/survey.c fields/trajectory.c
+  fields/answers.c fields/cell.c fields/contrast.c fields/region.c fields/survey.c
+  fields/trajectory.c
   judge/agreement.c judge/contract.c judge/difference.c judge/judgement.c judge/ruling.c
   judge/subject.c
   operations/allreduce.c operations/operation.c operations/problem.c operations/reduce.c

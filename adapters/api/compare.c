@@ -67,6 +67,10 @@ static dc_status compare(const dc_request *request, const dc_array arrays[2], ui
     dc_mark_differences(arrays, arrays + 1, marks);
     count_differences(arrays, marks, c);
     c->region = dc_region_of(&grid, marks, 0);
+    if (arrays->rank > DC_AXES) {
+        c->region.first = c->first.place;
+        c->region.extent.text[0] = 0;
+    }
     if (request->partition && arrays->count)
         DC_TRY(dc_region_seams(&grid, marks, 0, request->partition, &c->region, error));
     c->norms = dc_norms_between(dc_registered.oracle->grids, arrays, arrays + 1);

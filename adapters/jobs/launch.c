@@ -253,6 +253,7 @@ static dc_status start_keeper(dc_pool *pool, dc_running_job *job, const dc_job *
 }
 
 static void read_greetings(dc_running_job *job) {
+    const char *text = "";
     for (int pe = 0; pe < job->pes; pe++) {
         const dc_wire_answer *own = (const dc_wire_answer *)job->messages[pe].data;
         int first = 0;
@@ -260,8 +261,9 @@ static void read_greetings(dc_running_job *job) {
                       sizeof own->host) != 0)
             first++;
         job->launch.nodes += first == pe;
+        text = pe ? text : own->text;
     }
-    const char *text = ((const dc_wire_answer *)job->messages[0].data)->text;
+
     for (size_t length = 0; *text && length + 1 < sizeof job->launch.version; text++)
         if (!isspace((unsigned char)text[0]) || !isspace((unsigned char)text[1]))
             job->launch.version[length++] = (char)(isspace((unsigned char)*text) ? ' ' : *text);

@@ -64,13 +64,47 @@ def test_a_long_wave_needs_snapshots(dc):
 
     assert dc.case(*words, *snapshots(dc, fields), "--strict")["checks"]["accuracy"] == "pass"
     some = {step: fields[step] for step in (20, 21, 22)}
-    case = dc.case(*words, *snapshots(dc, some))
+    assert "decide 1 of the 40 steps" in dc.case(*words, *snapshots(dc, some), status=3)["notes"]
+    case = dc.case(*words, *snapshots(dc, {step: fields[step] for step in (38, 39)}))
     assert case["checks"]["accuracy"] == "inconclusive"
-    assert "decide 1 of the 40 steps" in case["notes"]
     some[22] = some[22].copy()
     some[22][5, 6] *= 1.001
     error = dc.case(*words, *snapshots(dc, some), status=1)["fields"]["error"]
     assert (error["step"], error["first_cell"], error["cells"]) == (22, "5,6", 1)
+
+
+def test_a_nan_fails_however_long_the_run(dc):
+    arrays = grids.random_medium(np.random.default_rng(2), (20,), np.float32, 900)
+    out = grids.wave(arrays, 4, 10, 1.81, 900)[-1]
+    out[7] = np.nan
+    case = dc.case("verify", "wave", *dc.arrays(**arrays), *WAVE, *dc.outputs(out), status=1)
+    assert (case["checks"]["nan"], case["fields"]["drift"]["max"]) == ("fail", None)
+
+
+def test_a_nan_among_huge_values_is_no_pass(dc):
+    u = ROUGH * np.float32(1e32)
+    out = grids.stencil(u, WEIGHTS)
+    dc(*verify(dc, u, out))
+    out[9, 9] = np.nan
+    dc(*verify(dc, u, out), status=3)
+
+
+@pytest.mark.parametrize(("dt", "options"), [(10, []), (1e11, ["--allow", "subnormals"])])
+def test_a_form_that_scales_its_underflow_up_passes(dc, dt, options):
+    start = np.zeros(200, np.float32)
+    start[90:110] = 1
+    u, dt = start, np.float32(dt)
+    for _ in range(60):
+        lap = grids.stencil(u, np.float32([1, -2, 1]), "zero")
+        u = dt * (np.float32(0.1 / dt) * lap + u / dt)
+    dc(*verify(dc, start, u, steps=60, weights=np.float32([0.1, 0.8, 0.1])), *options)
+
+
+def test_a_seam_is_not_blamed_for_being_where_the_field_is(dc):
+    u = np.zeros((40, 30), np.float32)
+    u[20:] = 1
+    out = grids.stencil(u, grids.diffusion_weights(2, 4, 0.11, np.float32))
+    assert dc.case(*verify(dc, u, out), "--partition", 2, status=1)["cause"] != "halo"
 
 
 def test_both_fields_of_a_wave_are_judged(dc):

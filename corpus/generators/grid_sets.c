@@ -19,12 +19,20 @@ static const char *const brief_stencils[] = {
 };
 
 static const char *const others[] = {
-    "heat:shape=19x17x18,steps=10",        "smooth:shape=40x33,steps=3",
-    "inf-field:shape=21x18,order=2",       "nan-field:shape=13x14x15,order=2,steps=3",
-    "subnormal-field:shape=21x18,steps=2", "integer-field:shape=9x10x11,order=2",
-    "impulses:shape=40x24x25,steps=3",     "rough:shape=5x5x5",
-    "rough:shape=3x70000,order=2",         "rough:shape=1100x7,order=6,steps=2",
-    "rough:shape=37x11,order=2,steps=33",  NULL,
+    "heat:shape=19x17x18,steps=10",
+    "smooth:shape=40x33,steps=3",
+    "inf-field:shape=21x18,order=2",
+    "nan-field:shape=13x14x15,order=2,steps=3",
+    "subnormal-field:shape=21x18,steps=2",
+    "integer-field:shape=9x10x11,order=2",
+    "impulses:shape=40x24x25,steps=3",
+    "rough:shape=5x5x5",
+    "rough:shape=3x70000,order=2",
+    "rough:shape=1100x7,order=6,steps=2",
+    /* For what a call does only every so many steps. */
+    "rough:shape=37x11,order=2,steps=33",
+    "wave:shape=45x41,steps=70",
+    NULL,
 };
 
 static const char *const other_stencils[] = {

@@ -3,6 +3,7 @@
 #include "verifier/fields/answers.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Fewer wrong cells fit a formula by luck. */
@@ -101,7 +102,7 @@ static dc_diagnosis blame_formula(const evidence *e) {
         dc_point3 place = {{0}};
         for (int axis = 0; axis < DC_AXES; axis++)
             place.at[axis] = tap->offset[axis] + grid->radius[axis];
-        if (!isnan(change))
+        if (fabs(change) > fabs(tap->weight) * e->subject->trajectory.limits.roundoff)
             return dc_diagnosed(DC_CAUSE_WRONG_WEIGHT,
                                 "the cells fit a weight of about %.6g in place of %.6g, at "
                                 "weights[%s]%s",
@@ -129,13 +130,31 @@ static bool are_all(const uint8_t *marks, int64_t total, dc_mark one, dc_mark ot
     return true;
 }
 
-static double share_near_edge(const dc_grid *grid, int64_t steps) {
-    double inner = 1;
-    for (int axis = 0; axis < DC_AXES; axis++) {
-        double reach = (double)grid->radius[axis] * ((double)steps + (grid->boundary == DC_FIXED));
-        inner *= fmax(1 - 2 * reach / (double)grid->shape[axis], 0);
+/* The cells that the steps have changed. A fault of any kind can show only there. */
+static dc_region active_region(const evidence *e, const dc_region *wrong, int64_t steps) {
+    const dc_array *start = e->start->data ? e->start : &e->subject->trajectory.problem->values;
+    int64_t radius = e->grid->radius[DC_AXES - 1] ? e->grid->radius[DC_AXES - 1] : 1;
+    uint8_t *marks = malloc((size_t)e->grid->cells);
+    dc_error error;
+    if (!marks)
+        return (dc_region){0};
+    for (int64_t cell = 0; cell < e->grid->cells; cell++) {
+        double before = dc_cell(start, cell);
+        marks[cell] = !(fabs(dc_cell(e->output, cell) - before) <= 1e-4 * fabs(before));
     }
-    return 1 - inner;
+    dc_region active = dc_region_of(e->grid, marks, steps);
+    active.on_seams = active.cells;
+    if (*wrong->partition.text)
+        dc_region_seams(e->grid, marks, (wrong->farthest + radius - 1) / radius,
+                        wrong->partition.text, &active, &error);
+    free(marks);
+    return active;
+}
+
+/* That all the wrong cells fall into a part of the active ones must not be luck. */
+static bool is_confined(int64_t inside, int64_t wrong, int64_t active_inside, int64_t active) {
+    double share = active ? (double)active_inside / (double)active : 1;
+    return inside == wrong && share <= 0.75 && pow(share, (double)wrong) < 0.01;
 }
 
 dc_diagnosis dc_explain_error(const dc_subject *subject, const dc_array *output,
@@ -155,12 +174,10 @@ dc_diagnosis dc_explain_error(const dc_subject *subject, const dc_array *output,
         formula = blame_formula(&e);
     if (formula.cause)
         return formula;
-    /* That so many cells all fall into a part of the grid must not be luck. */
-    double cells = (double)region->cells;
-    if (region->on_seams == region->cells && region->band <= 0.5 && pow(region->band, cells) < 0.1)
+    dc_region active = active_region(&e, region, t->step + 1 - t->since);
+    if (is_confined(region->on_seams, region->cells, active.on_seams, active.cells))
         return dc_diagnosed(DC_CAUSE_HALO, "the wrong cells all lie along the seams");
-    double edge = share_near_edge(e.grid, t->step + 1 - t->since);
-    if (region->near_edge == region->cells && edge <= 0.75 && pow(edge, cells) < 0.01)
+    if (is_confined(region->near_edge, region->cells, active.near_edge, active.cells))
         return dc_diagnosed(DC_CAUSE_BOUNDARY, "the wrong cells all lie within reach of the edge");
     if (are_all(marks, output->count, DC_MARK_NAN_LOST, DC_MARK_NAN_MADE))
         return (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY};

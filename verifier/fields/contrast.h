@@ -18,7 +18,7 @@ typedef struct dc_contrast {
 } dc_contrast;
 
 typedef enum dc_contrast_kind {
-    DC_DRIFT,     /* the last step against the exact course */
+    DC_DRIFT,     /* the last step against the exact course, in the farthest pattern */
     DC_ERROR_AT,  /* the first wrong step against the exact one */
     DC_VARIED_AT, /* the first step at which two repetitions differ */
     DC_CONTRASTS

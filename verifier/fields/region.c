@@ -158,7 +158,7 @@ dc_region_words dc_region_text(const dc_region *r) {
     dc_region_words words;
     dc_print(words.text, sizeof words.text, "%" PRId64 " of %" PRId64 " cells, %s [%s]", r->cells,
              r->total, r->cells > 1 ? "first" : "at", r->first.text);
-    if (r->cells > 1)
+    if (r->cells > 1 && *r->extent.text)
         dc_append(words.text, sizeof words.text, ", ", "within [%s]", r->extent.text);
     if (!*r->partition.text)
         return words;

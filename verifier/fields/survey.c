@@ -5,30 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A carried bound above this share of the field's largest value says nothing. */
-#define VACUOUS 0.01
-
-/* How the cells of one output are judged. */
-typedef struct rules {
-    const dc_trajectory *t;
-    const dc_array *output;
-    bool is_previous;
-    bool is_single; /* MPFR can decide a cell */
-    bool measures;  /* in ulps */
-    double max_ulp;
-    double widening; /* of the bound, for an accumulator that is narrower than the data */
-    double underflow;
-    double flush;
-    double normal;
-} rules;
-
-typedef struct ruling {
-    dc_mark mark;
-    double error;
-    double ulp, share; /* NaN where they mean nothing */
-    bool is_zero;      /* the exact result */
-} ruling;
-
 typedef struct ranked {
     double size;
     int64_t cell;
@@ -45,101 +21,10 @@ typedef struct tally {
 } tally;
 
 typedef struct survey {
-    rules rules;
+    dc_cell_rules rules;
     uint8_t *marks;
     tally total;
 } survey;
-
-bool dc_mark_is_wrong(dc_mark mark, const dc_contract *contract) {
-    return mark > DC_MARK_FLUSHED ||
-           (mark == DC_MARK_FLUSHED && dc_requires(contract, DC_CHECK_SUBNORMALS));
-}
-
-static rules rules_for(const dc_subject *subject, const dc_contract *contract,
-                       const dc_array *output) {
-    const dc_trajectory *t = &subject->trajectory;
-    const dc_type *type = &dc_types[output->dtype];
-    const dc_type *narrow = &dc_types[contract->accumulator];
-    rules r = {.t = t,
-               .output = output,
-               .is_previous = strcmp(output->name, "out") != 0,
-               .is_single = dc_trajectory_is_known(t),
-               .measures = !subject->on_the_way,
-               .max_ulp = subject->on_the_way ? INFINITY : contract->max_ulp,
-               .widening = 1,
-               .flush = dc_trajectory_flush(t),
-               .normal = ldexp(1, type->emin)};
-    if (narrow->precision < type->precision) {
-        r.widening = ldexp(1, type->precision - narrow->precision);
-        r.flush = ldexp(r.flush, narrow->emin - type->emin);
-        r.underflow = ldexp(r.flush, 1 - narrow->precision);
-    }
-    return r;
-}
-
-/* The kernel's cell or the oracle's is not finite. */
-static dc_mark rule_special(const rules *r, const dc_stretch *s, int i, bool unchanged,
-                            double got) {
-    double exact = s->high[i];
-    if (isnan(exact) ? isnan(got) : got == exact)
-        return DC_MARK_RIGHT;
-    if (unchanged && s->slack[i] == 0)
-        return DC_MARK_CHANGED;
-    bool tainted = dc_trajectory_tainted(r->t, unchanged, s->begin + i);
-    if (!tainted && dc_may_overflow(r->output->dtype, s->size[i]))
-        return DC_MARK_OVERFLOW;
-    if (isfinite(exact))
-        return !tainted ? DC_MARK_NAN_MADE : isinf(s->slack[i]) ? DC_MARK_OVERFLOW : DC_MARK_RIGHT;
-    /* A form that splits the centre's weight meets infinities of both signs. */
-    return isnan(got) || (isinf(got) && r->t->problem->grid.is_wave) ? DC_MARK_RIGHT
-                                                                     : DC_MARK_NAN_LOST;
-}
-
-static ruling rule(const rules *r, const dc_stretch *s, int i, bool unchanged) {
-    int64_t cell = s->begin + i;
-    double got = dc_cell(r->output, cell);
-    ruling result = {.ulp = NAN, .share = NAN};
-    if (!isfinite(got) || !isfinite(s->high[i])) {
-        result.mark = rule_special(r, s, i, unchanged, got);
-        result.ulp = result.mark > DC_MARK_FLUSHED ? INFINITY : NAN;
-        return result;
-    }
-    double slack = s->slack[i] > 0 ? s->slack[i] * r->widening + r->underflow : 0;
-    double doubt = dc_trajectory_doubt(r->t, s->slack[i]);
-    long double error = fabs((got - s->high[i]) - s->low[i]);
-    int exponent = dc_ulp_exponent(r->output->dtype, s->high[i], s->low[i]);
-    bool is_vague = r->measures && doubt > dc_power_of_two(exponent - 8);
-    result.is_zero = s->high[i] == 0 && doubt == 0;
-    if (r->is_single && doubt > 0 && (is_vague || fabsl(error - slack) <= doubt)) {
-        dc_step step = dc_trajectory_step(r->t);
-        dc_exact exact;
-        r->t->oracle->decide(&step, 1, &cell, 1, &exact);
-        exponent = exact.ulp_exponent;
-        error = fabsl((got - exact.value) - exact.residual * dc_power_of_two(exponent));
-        result.is_zero = exact.flags & DC_IS_ZERO;
-        is_vague = false;
-        doubt = 0;
-    }
-    result.error = (double)error;
-    if (r->measures && !is_vague && !result.is_zero)
-        result.ulp = (double)(error * dc_power_of_two(-exponent));
-    if (slack > 0)
-        result.share = (double)(error / slack);
-
-    if (error > slack + doubt)
-        result.mark = error <= slack + r->flush && (slack > 0 || got == 0) ? DC_MARK_FLUSHED
-                      : unchanged && slack == 0                            ? DC_MARK_CHANGED
-                                                                           : DC_MARK_BEYOND;
-    else if (result.ulp > r->max_ulp || (result.is_zero && got != 0 && r->max_ulp < INFINITY))
-        result.mark = DC_MARK_OVER_LIMIT;
-    else if (isinf(slack) && r->is_single)
-        result.mark = DC_MARK_OVERFLOW;
-    else if (is_vague && r->max_ulp < INFINITY)
-        result.mark = DC_MARK_UNMEASURED;
-    else if (!r->is_single && !(slack <= VACUOUS * fmax(r->t->largest, fabs(s->high[i]))))
-        result.mark = DC_MARK_VACUOUS;
-    return result;
-}
 
 /* Ties go to the lower cell, so that threads do not decide which is shown. */
 static bool outranks(ranked a, ranked b) {
@@ -183,7 +68,7 @@ static void merge(tally *total, const tally *part) {
 }
 
 /* Where no ulps are wanted, nearly every span of a single step is right by a wide margin. */
-static bool is_plainly_right(const rules *r, const dc_stretch *s, tally *part) {
+static bool is_plainly_right(const dc_cell_rules *r, const dc_stretch *s, tally *part) {
     double got[DC_STRETCH];
     double share = 0;
     double margin = dc_trajectory_doubt(r->t, 0x1p-1074);
@@ -208,7 +93,7 @@ static bool is_plainly_right(const rules *r, const dc_stretch *s, tally *part) {
 
 static void survey_span(void *user, dc_stretch *s, bool in_rim) {
     survey *all = user;
-    const rules *r = &all->rules;
+    const dc_cell_rules *r = &all->rules;
     bool unchanged = in_rim || r->is_previous;
     tally part = empty_tally();
     dc_trajectory_read(r->t, unchanged, s);
@@ -217,7 +102,7 @@ static void survey_span(void *user, dc_stretch *s, bool in_rim) {
         memset(all->marks + s->begin, DC_MARK_RIGHT, (size_t)s->count);
     part.counts[DC_MARK_RIGHT] = is_plain ? s->count : 0;
     for (int i = 0; !is_plain && i < s->count; i++) {
-        ruling cell = rule(r, s, i, unchanged);
+        dc_cell_ruling cell = dc_rule_cell(r, s, i, unchanged);
         double size = fabs(s->high[i]);
         if (all->marks)
             all->marks[s->begin + i] = (uint8_t)cell.mark;
@@ -244,10 +129,28 @@ static void survey_span(void *user, dc_stretch *s, bool in_rim) {
     merge(&all->total, &part);
 }
 
+static bool keeps_subnormals(const dc_grid *grid, const dc_array *output) {
+    for (int64_t cell = 0; cell < output->count; cell++)
+        if (dc_is_subnormal(output->dtype, dc_get(output, cell)) &&
+            !dc_in_rim(grid, dc_grid_point(grid, cell)))
+            return true;
+    return false;
+}
+
+/* In u + nu dt (lap / h^2), what underflows is then scaled up, by a factor that the weights do not
+ * show. That is allowed for where the output proves that it is no flushing. */
 static tally take_survey(const dc_subject *subject, const dc_contract *contract,
                          const dc_array *output, uint8_t *marks) {
-    survey all = {rules_for(subject, contract, output), marks, empty_tally()};
-    dc_each_span(&subject->problem.grid, true, survey_span, &all);
+    const dc_grid *grid = &subject->problem.grid;
+    survey all = {dc_cell_rules_for(subject, contract, output), marks, empty_tally()};
+    dc_each_span(grid, true, survey_span, &all);
+    if (all.total.counts[DC_MARK_FLUSHED] + all.total.counts[DC_MARK_BEYOND] && !grid->is_wave &&
+        keeps_subnormals(grid, output)) {
+        all.rules.underflow += ldexp(dc_trajectory_flush(&subject->trajectory),
+                                     12 - dc_types[output->dtype].precision);
+        all.total = empty_tally();
+        dc_each_span(grid, true, survey_span, &all);
+    }
     return all.total;
 }
 
@@ -258,11 +161,11 @@ void dc_mark_cells(const dc_subject *subject, const dc_contract *contract, const
 
 dc_witness dc_cell_witness(const dc_subject *subject, const dc_contract *contract,
                            const dc_array *output, int64_t cell) {
-    rules r = rules_for(subject, contract, output);
+    dc_cell_rules r = dc_cell_rules_for(subject, contract, output);
     dc_stretch s;
     bool unchanged = dc_grid_read_cell(subject, output->name, cell, &s);
     r.measures = true;
-    ruling result = rule(&r, &s, 0, unchanged);
+    dc_cell_ruling result = dc_rule_cell(&r, &s, 0, unchanged);
     return (dc_witness){.output = output->name,
                         .index = cell,
                         .dtype = output->dtype,
@@ -331,7 +234,7 @@ void dc_judge_grid(const dc_subject *subject, const dc_contract *contract, const
     const dc_array *out = &outputs->items[0];
     tally found = take_survey(subject, contract, out, NULL);
     bool says_nothing = found.counts[DC_MARK_VACUOUS] || found.counts[DC_MARK_UNMEASURED] ||
-                        found.counts[DC_MARK_OVERFLOW] > found.counts[DC_MARK_RIGHT];
+                        found.counts[DC_MARK_OVERFLOW];
     *judgement = (dc_judgement){.elements = out->count,
                                 .decided = says_nothing ? 0 : out->count,
                                 .exact_zeros = found.exact_zeros,

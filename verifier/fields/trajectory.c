@@ -107,8 +107,18 @@ double dc_trajectory_flush(const dc_trajectory *t) {
                  ldexp(t->limits.flush, dc_types[t->problem->dtype].emin));
 }
 
-bool dc_may_overflow(dc_dtype dtype, double size) {
-    return !(size < (dtype == DC_F32 ? 0x1p100 : 0x1p960));
+/* Forms scale their terms, as by 1 / dt. */
+static bool is_huge(const dc_trajectory *t, double size) {
+    return !(size < (t->problem->dtype == DC_F32 ? 0x1p100 : 0x1p960));
+}
+
+/* A size holds the carried bound too, which outgrows any type while the field stays small. */
+static bool sizes_count(const dc_trajectory *t) {
+    return dc_trajectory_is_known(t) || is_huge(t, t->largest * t->limits.growth);
+}
+
+bool dc_may_overflow(const dc_trajectory *t, const dc_stretch *s, int i) {
+    return is_huge(t, fabs(s->high[i])) || (sizes_count(t) && is_huge(t, s->size[i]));
 }
 
 static bool is_tainted(const dc_level *level, int64_t cell) {
@@ -150,7 +160,8 @@ typedef struct advance {
 static void advance_span(void *user, dc_stretch *s, bool in_rim) {
     advance *a = user;
     dc_level *next = &a->t->before;
-    dc_dtype dtype = a->t->problem->dtype;
+    bool weighs_sizes = sizes_count(a->t);
+
     double largest = 0;
     double size = 0;
     dc_trajectory_read(a->t, in_rim, s);
@@ -158,14 +169,14 @@ static void advance_span(void *user, dc_stretch *s, bool in_rim) {
     for (int i = 0; i < s->count; i++) {
         double magnitude = fabs(s->high[i]) < INFINITY ? fabs(s->high[i]) : 0;
         largest = magnitude > largest ? magnitude : largest;
-        size += s->size[i];
+        size += fabs(s->high[i]) + (weighs_sizes ? s->size[i] : 0);
     }
     bool any = false;
-    bool is_plain = !a->spreads_taint && !dc_may_overflow(dtype, size);
+    bool is_plain = !a->spreads_taint && !is_huge(a->t, size);
     if (is_plain)
         memset(next->tainted + s->begin, 0, (size_t)s->count);
     for (int i = 0; !is_plain && i < s->count; i++) {
-        bool overflows = dc_may_overflow(dtype, s->size[i]);
+        bool overflows = dc_may_overflow(a->t, s, i);
         bool tainted = a->spreads_taint && !(overflows && isfinite(s->high[i])) &&
                        dc_trajectory_tainted(a->t, in_rim, s->begin + i);
         if (overflows)

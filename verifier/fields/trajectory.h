@@ -44,9 +44,8 @@ double dc_trajectory_flush(const dc_trajectory *t);
  */
 bool dc_trajectory_tainted(const dc_trajectory *t, bool unchanged, int64_t cell);
 
-/* Whether some legal form may overflow on terms of this size. Forms scale their terms, as by 1 /
- * dt. */
-bool dc_may_overflow(dc_dtype dtype, double size);
+/* Whether some legal form may overflow in cell `i` of a stretch. */
+bool dc_may_overflow(const dc_trajectory *t, const dc_stretch *s, int i);
 
 /* A span lies in one row, and wholly inside the rim or outside it. */
 typedef void (*dc_span_visit)(void *user, dc_stretch *span, bool in_rim);

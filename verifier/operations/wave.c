@@ -11,7 +11,7 @@
 enum { MOST_RADIUS = 8 };
 
 static int64_t common_divisor(int64_t a, int64_t b) {
-    return b ? common_divisor(b, a % b) : a;
+    return b > 0 ? common_divisor(b, a % b) : a > 0 ? a : 1;
 }
 
 /* The weight at the distance k is 2 (-1)^(k + 1) r!^2 / (k^2 (r - k)! (r + k)!), and all add up to

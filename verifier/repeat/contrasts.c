@@ -55,11 +55,11 @@ void dc_note_field(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetiti
     if (trial->role == DC_OWN_INPUT) {
         inquiry->carried_bound = judgement->carried_bound;
         inquiry->limit_open |= judgement->limit_open;
-        if (is_first_wrong || !contrasts[DC_DRIFT].output)
+        dc_field_norms norms = dc_norms_from_exact(t, &inquiry->last.outputs.items[0]);
+        if (!contrasts[DC_DRIFT].output ||
+            norms.difference.l2 > contrasts[DC_DRIFT].norms.difference.l2)
             contrasts[DC_DRIFT] =
-                (dc_contrast){.output = "out",
-                              .step = t->step + 1,
-                              .norms = dc_norms_from_exact(t, &inquiry->last.outputs.items[0])};
+                (dc_contrast){.output = "out", .step = t->step + 1, .norms = norms};
     }
     if (is_first_wrong || (judgement->wrong && trial->subject->on_the_way))
         note_error(inquiry, trial, repetition->workers);

@@ -23,7 +23,13 @@ static void settle(dc_inquiry *inquiry, const char *how) {
 }
 
 static void warn_if_blind(dc_inquiry *inquiry, double bound, const char *advice) {
-    if (bound > BLIND && !inquiry->result->contrasts[DC_ERROR_AT].output)
+    if (inquiry->result->contrasts[DC_ERROR_AT].output)
+        return;
+    if (bound >= 1)
+        dc_inquiry_note(inquiry,
+                        "carried over the steps, the bound exceeds the field's largest value. %s",
+                        advice);
+    else if (bound > BLIND)
         dc_inquiry_note(inquiry,
                         "carried over the steps, the bound reaches %.2g times the field's largest "
                         "value, so smaller errors go unseen. %s",
@@ -57,7 +63,7 @@ static void trace_patterns(dc_inquiry *inquiry) {
 typedef struct progress {
     int64_t decided_steps;
     double widest;
-    bool wrong;
+    bool wrong, last_decided;
 } progress;
 
 static bool judge_snapshot(dc_inquiry *inquiry, dc_subject *part, int64_t step,
@@ -72,7 +78,8 @@ static bool judge_snapshot(dc_inquiry *inquiry, dc_subject *part, int64_t step,
     dc_print(label.text, sizeof label.text, "step %" PRId64 ", from step %" PRId64, step, t->since);
     inquiry->last.outputs = dc_arrays_borrow(fields);
     dc_inquiry_judge(inquiry, &(dc_trial){part, DC_PROBE, label.text}, &first, &judgement);
-    if (judgement.decided && !judgement.checks[DC_CHECK_ACCURACY].undecided) {
+    p->last_decided = judgement.decided && !judgement.checks[DC_CHECK_ACCURACY].undecided;
+    if (p->last_decided) {
         p->decided_steps += step - t->since;
         p->widest = judgement.carried_bound > p->widest ? judgement.carried_bound : p->widest;
     }
@@ -100,10 +107,11 @@ static void follow_snapshots(dc_inquiry *inquiry) {
     if (p.decided_steps == steps && inquiry->result->pattern_count == 1)
         settle(inquiry, "every cell of every snapshot is within the bound from the one before");
     else if (p.decided_steps && !p.wrong && !inquiry->decided)
-        dc_inquiry_note(inquiry, "the snapshots decide %" PRId64 " of the %" PRId64 " steps%s",
+        dc_inquiry_note(inquiry, "the snapshots decide %" PRId64 " of the %" PRId64 " steps%s%s",
                         p.decided_steps, steps,
-                        inquiry->result->pattern_count > 1 ? " of the first output" : "");
-    inquiry->decided |= p.decided_steps > 0;
+                        inquiry->result->pattern_count > 1 ? " of the first output" : "",
+                        p.last_decided ? "" : ", but not the last, so the output is not judged");
+    inquiry->decided |= p.last_decided && inquiry->result->pattern_count == 1;
     warn_if_blind(inquiry, p.widest, "Snapshots of consecutive steps have the bound of one");
 }
 
@@ -114,8 +122,9 @@ bool dc_examine_fields(dc_inquiry *inquiry) {
     else if (inquiry->c->snapshots.count)
         follow_snapshots(inquiry);
     else
-        warn_if_blind(inquiry, inquiry->carried_bound,
-                      "Give consecutive steps with --snapshot, which have the bound of one");
+        warn_if_blind(
+            inquiry, inquiry->carried_bound,
+            "Give the steps before the last with --snapshot: each then has the bound of one");
     /* It would only show the error again, later. */
     if (inquiry->executor->rerunnable && result->contrasts[DC_ERROR_AT].output)
         result->contrasts[DC_VARIED_AT].output = NULL;

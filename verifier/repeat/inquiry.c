@@ -154,6 +154,10 @@ static void add_violation(dc_inquiry *inquiry, dc_check check, const dc_tally *t
     if (elements > 1 && strcmp(tally->worst.output, "count") != 0)
         dc_append(finding->detail, sizeof finding->detail, " ", "(%" PRId64 " of %" PRId64 " %s)",
                   tally->violated, elements, elements_of(trial));
+    const dc_grid *grid = &trial->subject->problem.grid;
+    if (grid->rank > 1)
+        dc_append(finding->detail, sizeof finding->detail, ", ", "as at [%s]",
+                  dc_point_text(grid, dc_grid_point(grid, tally->worst.index)).text);
 }
 
 static void add_tally(dc_inquiry *inquiry, dc_check check, const dc_tally *tally,

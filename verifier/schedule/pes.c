@@ -214,8 +214,8 @@ static world world_for(const dc_call *call, dc_pe_body body) {
                .in_place = dc_setting_int(call->params, "in_place", 0),
                .poison = call->seed % 2 ? 0x3c : 0xff};
     /* Any other operation has all its PEs in one team, with scratch alone. */
-    if (!dc_setting(call->params, "calls")) {
-        w.values = w.out;
+    if (!w.values || !w.out || !dc_setting(call->params, "calls")) {
+        w.values = w.out = call->outputs[0];
         w.size = call->workers;
         return w;
     }

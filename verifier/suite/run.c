@@ -79,7 +79,7 @@ static double work_of(const dc_case *c) {
 
 static void report_progress(const run *r) {
     const dc_case *c = r->current;
-    double part = r->effort > 0 ? work_of(c) * fmin(r->effort / effort_of(c), 0.99) : 0;
+    double part = c && r->effort > 0 ? work_of(c) * fmin(r->effort / effort_of(c), 0.99) : 0;
     if (r->request->progress)
         r->request->progress(r->request->progress_user, r->done, r->plan->cases.count,
                              c ? (r->work_done + part) / r->work : 1, c ? c->kernel->name : NULL);

@@ -3,8 +3,10 @@
 #include "corpus/kernels/grid/grid.h"
 
 #define KERNEL(operation, fields, variant, words)                                                  \
-    static const dc_kernel operation##_##variant = {                                               \
-        .name = "cuda/" #operation "/" #variant, fields, ON_GPU(grid_##variant), .summary = words}
+    static const dc_kernel operation##_##variant = {.name = "cuda/" #operation "/" #variant,       \
+                                                    fields,                                        \
+                                                    ON_GPU(grid_##variant),                        \
+                                                    .summary = (words)}
 
 KERNEL(stencil, FOR_STENCIL, plain, "a thread for each cell");
 KERNEL(stencil, FOR_STENCIL, tiled, "each block loads a tile and its halo into shared memory");

@@ -3,7 +3,7 @@
 /* Each prime factor, from the largest, splits the axis whose parts are longest. */
 static void split(part *p, int32_t pes, int rank, bool boxes) {
     p->parts[0] = p->parts[1] = p->parts[2] = 1;
-    for (int32_t factor = pes; pes > 1; factor--) {
+    for (int32_t factor = pes; factor > 1; factor--) {
         bool is_prime = true;
         for (int32_t divisor = 2; divisor * divisor <= factor; divisor++)
             is_prime &= factor % divisor != 0;
