@@ -56,7 +56,8 @@ def test_the_reference_kernels_keep_their_contracts(dc, dtype, reduce):
     options = ("--dtype", dtype, "--reduce", reduce, "--input", "brief", "--reps", 1)
     report = dc.json("run", "--kernel", "cuda/*", "--gpu", "a100", "--workers", 3, *options)
     passed = {case["kernel"] for case in report["cases"] if case["verdict"] == "pass"}
-    assert len(passed) == (16 if reduce == "sum" else 13)
+    on_grids = 4 if (dtype, reduce) == ("f64", "sum") else 0
+    assert len(passed) == (16 if reduce == "sum" else 13) + on_grids
 
 
 def test_atomics_vary_and_the_sorted_and_exact_scatters_do_not(dc):
