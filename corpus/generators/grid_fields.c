@@ -175,7 +175,8 @@ static dc_status make(const dc_grid_design *d, const char *name, int rank, const
         double number = value(d, &c);
         if (number != 0)
             dc_put(array, c.flat, dc_encode(d->dtype, number));
-        for (int axis = rank - 1; axis >= 0 && ++c.at[axis] == shape[axis]; axis--)
+        for (int axis = DC_COUNT(c.at) - 1;
+             axis >= 0 && (axis >= rank || ++c.at[axis] == array->shape[axis]); axis--)
             c.at[axis] = 0;
     }
     return DC_OK;
