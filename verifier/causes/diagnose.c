@@ -213,11 +213,7 @@ static dc_diagnosis first_of(dc_diagnosis diagnosis, dc_diagnosis otherwise) {
 
 void dc_find_causes(dc_inquiry *inquiry) {
     dc_finding *findings = inquiry->result->findings;
-    dc_trial own = dc_own_trial(inquiry);
-    if (inquiry->own_input_wrong)
-        dc_find_stray_read(inquiry, &own, &inquiry->wrong_repetition);
-    if (inquiry->within.seen)
-        dc_find_stray_read(inquiry, &own, &inquiry->within.first);
+    dc_find_own_stray_reads(inquiry);
 
     dc_diagnosis values = blame_values(inquiry);
     /* Flushing gives the same wrong value every time, so it explains no variation. */

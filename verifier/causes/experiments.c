@@ -102,6 +102,14 @@ void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_rep
     }
 }
 
+void dc_find_own_stray_reads(dc_inquiry *inquiry) {
+    dc_trial own = dc_own_trial(inquiry);
+    if (inquiry->own_input_wrong)
+        dc_find_stray_read(inquiry, &own, &inquiry->wrong_repetition);
+    if (inquiry->within.seen)
+        dc_find_stray_read(inquiry, &own, &inquiry->within.first);
+}
+
 static bool may_rerun(const dc_inquiry *inquiry) {
     return inquiry->executor->rerunnable && inquiry->ending == DC_RETURNED;
 }

@@ -12,6 +12,9 @@ bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const d
  * violates `memory`. */
 void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base);
 
+/* The same for the repetitions of the case's own input that were wrong, or varied. */
+void dc_find_own_stray_reads(dc_inquiry *inquiry);
+
 /* Whether the kernel keeps the smallest subnormal, or loses the smallest normal too. */
 bool dc_rules_out_flushing(dc_inquiry *inquiry);
 

@@ -113,11 +113,7 @@ static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
 
 void dc_find_field_causes(dc_inquiry *inquiry) {
     dc_finding *findings = inquiry->result->findings;
-    dc_trial own = dc_own_trial(inquiry);
-    if (inquiry->own_input_wrong)
-        dc_find_stray_read(inquiry, &own, &inquiry->wrong_repetition);
-    if (inquiry->within.seen)
-        dc_find_stray_read(inquiry, &own, &inquiry->within.first);
+    dc_find_own_stray_reads(inquiry);
     dc_diagnosis wrong = findings[DC_CHECK_MEMORY].violated ? findings[DC_CHECK_MEMORY].diagnosis
                                                             : inquiry->error_cause;
     dc_diagnosis varying = wrong.cause ? wrong : blame_variation(inquiry);

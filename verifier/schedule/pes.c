@@ -215,7 +215,9 @@ static world world_for(const dc_call *call, dc_pe_body body) {
                .poison = call->seed % 2 ? 0x3c : 0xff};
     /* Any other operation has all its PEs in one team, with scratch alone. */
     if (!w.values || !w.out || !dc_setting(call->params, "calls")) {
-        w.values = w.out = call->outputs[0];
+        static char nothing;
+        static const dc_array empty = {.data = &nothing};
+        w.values = w.out = &empty;
         w.size = call->workers;
         return w;
     }
