@@ -1,4 +1,4 @@
-summary: diffusion on 342^3 cells and a wave on 225^3, at full length on 1, 2 and 4 PEs; takes long
+summary: diffusion on 342^3 cells and a wave on 225^3, at full length on 1, 2 and 4 PEs; about 40 min
 dtype: f32
 workers: [1, 2, 4]
 reps: 1
