@@ -7,11 +7,9 @@ add_library(libdetcheck SHARED
   api/build.c api/build_cub.c api/build_pe.c api/caller.c api/command.c api/compare.c
   api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
   api/registry.c api/run.c api/simulate.c api/verify.c
-  files/npy.c files/npy_header.c files/read.c files/recorded.c files/replace.c files/write.c
   jobs/choose.c jobs/executor.c jobs/launch.c jobs/pe/wire.c jobs/programs.c
   runner/arena.c runner/catalogue.c runner/devices.c runner/executor.c runner/process.c)
-target_link_libraries(libdetcheck PRIVATE sim_models corpus oracles reports verifier PkgConfig::ZIP
-                      ${CMAKE_DL_LIBS})
+target_link_libraries(libdetcheck PRIVATE sim_models corpus oracles reports verifier ${CMAKE_DL_LIBS})
 set_target_properties(libdetcheck PROPERTIES
                       OUTPUT_NAME detcheck VERSION ${PROJECT_VERSION} SOVERSION 0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -37,7 +35,9 @@ set_target_properties(detcheck PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
+add_subdirectory(files)
 add_subdirectory(jobs)
+add_subdirectory(starter)
 
 install(TARGETS detcheck libdetcheck)
 install(TARGETS runner DESTINATION ${DETCHECK_HOME})

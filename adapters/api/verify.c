@@ -4,8 +4,9 @@
 
 #include <inttypes.h>
 
-static dc_status add_snapshot(dc_plan *plan, const dc_problem *problem, const char *word,
-                              dc_items *snapshots, dc_error *error) {
+static dc_status add_snapshot(dc_plan *plan, const dc_problem *problem, const dc_word *given,
+                              dc_reading *reading, dc_items *snapshots, dc_error *error) {
+    const char *word = given->text;
     const char *file = strchr(word, '=');
     if (!file || !file[1])
         return DC_BAD(error, "'%s' must read STEP=FILE", word);
@@ -31,17 +32,18 @@ static dc_status add_snapshot(dc_plan *plan, const dc_problem *problem, const ch
         snapshots->at[i - 1] = snapshot;
     }
     DC_TRY(dc_items_add(&plan->pool, &plan->loaded, &snapshot->fields, error));
-    return dc_recorded_read(problem, file + 1, &snapshot->fields, error);
+    return dc_recorded_read(problem, &(dc_word){.text = file + 1, .held = given->held}, reading,
+                            &snapshot->fields, error);
 }
 
 static dc_status read_course(const dc_request *request, dc_plan *plan, const dc_problem *problem,
-                             dc_items *snapshots, dc_error *error) {
+                             dc_reading *reading, dc_items *snapshots, dc_error *error) {
     if (!problem->op->on_grid && (request->snapshots.count || request->partition))
         return DC_BAD(error, "--snapshot and --partition are for stencil and wave");
     for (int i = 0; i < request->snapshots.count; i++) {
         const dc_word *word = request->snapshots.at[i];
-        DC_TRY(
-            dc_at("--snapshot", add_snapshot(plan, problem, word->text, snapshots, error), error));
+        DC_TRY(dc_at("--snapshot", add_snapshot(plan, problem, word, reading, snapshots, error),
+                     error));
     }
     return request->partition
                ? dc_region_seams(&problem->grid, NULL, 0, request->partition, NULL, error)
@@ -49,13 +51,14 @@ static dc_status read_course(const dc_request *request, dc_plan *plan, const dc_
 }
 
 static dc_status open_outputs(const dc_request *request, dc_plan *plan, const dc_source *source,
-                              dc_executor **recorded, dc_items *snapshots, dc_error *error) {
+                              dc_reading *reading, dc_executor **recorded, dc_items *snapshots,
+                              dc_error *error) {
     dc_subject subject;
     dc_status status = dc_source_make(source, 0, &subject, NULL, error);
     if (status == DC_OK)
-        status = read_course(request, plan, &subject.problem, snapshots, error);
+        status = read_course(request, plan, &subject.problem, reading, snapshots, error);
     if (status == DC_OK)
-        status = dc_recorded_open(&subject.problem, &request->outputs, recorded, error);
+        status = dc_recorded_open(&subject.problem, &request->outputs, reading, recorded, error);
     dc_subject_free(&subject);
     return status;
 }
@@ -66,11 +69,13 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
     dc_selection selection = request->flags;
     dc_point point = {0};
     dc_items snapshots = {0};
+    dc_reading reading = {&selection};
     dc_case *c;
     DC_TRY(dc_plan_single(plan, &selection, &point.batch, error));
     if (!request->outputs.count)
         return DC_BAD(error, "there is nothing to verify: add --output FILE for each repetition");
-    DC_TRY(open_outputs(request, plan, &point.batch->source, recorded, &snapshots, error));
+    DC_TRY(
+        open_outputs(request, plan, &point.batch->source, &reading, recorded, &snapshots, error));
 
     dc_kernel_info kernel = {0};
     if (request->name && strlen(request->name) >= sizeof kernel.name)
@@ -80,6 +85,7 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
         (dc_regimen){.reps = request->outputs.count, .configurations = 1, .workers = {1}};
     DC_TRY(dc_plan_case(plan, &selection, &kernel, &point, &no_options, &c, error));
     c->snapshots = snapshots;
+    c->warning = *reading.warning ? reading.warning : NULL;
     c->partition = request->partition;
     return dc_carry_out(request, plan, "verify", NULL, *recorded, outcome, error);
 }

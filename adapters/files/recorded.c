@@ -1,7 +1,6 @@
 #include "adapters/files/recorded.h"
 
 #include "adapters/files/files.h"
-#include "verifier/suite/selection.h"
 
 #include <inttypes.h>
 
@@ -66,55 +65,93 @@ static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_
 }
 
 /* Buffers of the full capacity may come with the number of runs that they hold. */
-static dc_status apply_count(const char *file, dc_arrays *outputs, dc_error *error) {
-    dc_array count;
-    DC_TRY(dc_read_array(file, "count", DC_DTYPE_NONE, true, &count, error));
-    long double runs = count.count == 1 ? dc_decode(count.dtype, dc_get(&count, 0)) : -1;
-    free(count.data);
+static dc_status apply_count(const dc_array *count, dc_arrays *outputs, dc_error *error) {
+    long double runs = count->count == 1 ? dc_decode(count->dtype, dc_get(count, 0)) : -1;
     for (int i = 0; i < outputs->count; i++) {
         dc_array *output = &outputs->items[i];
-        if (runs < 0 || runs > output->count)
-            return DC_BAD(error,
-                          "%s: count must be one number, from 0 to the length of %s, %" PRId64,
-                          file, output->name, output->count);
+        if (!(runs >= 0 && runs <= output->count))
+            return DC_BAD(error, "count must be one number, from 0 to the length of %s, %" PRId64,
+                          output->name, output->count);
         output->count = output->shape[0] = (int64_t)runs;
     }
     return DC_OK;
 }
 
-dc_status dc_recorded_read(const dc_problem *problem, const char *file, dc_arrays *outputs,
+static dc_status take_one(const dc_problem *problem, const dc_array *right, dc_array array,
+                          dc_arrays *outputs, dc_error *error) {
+    bool integers = right != problem->outputs.items && !problem->op->on_grid;
+    const dc_array *copy;
+    if (!integers && array.dtype != problem->dtype)
+        return DC_BAD(error, "%s has the type %s, but the case's type is %s", array.name,
+                      dc_dtype_names[array.dtype], dc_dtype_names[problem->dtype]);
+    array.name = right->name;
+    if (fit_shape(problem, right, &array, error) != DC_OK)
+        return DC_BROKEN;
+    DC_TRY(dc_arrays_make(outputs, &array, &copy, error));
+    memcpy(copy->data, array.data, dc_array_bytes(copy));
+    return integers ? dc_arrays_widen(outputs, copy, error) : DC_OK;
+}
+
+dc_status dc_recorded_take(const dc_problem *problem, const dc_arrays *given, dc_arrays *outputs,
                            dc_error *error) {
+    if (problem->op->opaque)
+        return dc_arrays_copy(outputs, given, error);
     for (int i = 0; i < problem->outputs.count; i++) {
         const dc_array *right = &problem->outputs.items[i];
-        dc_array array;
-        bool integers = i > 0 && !problem->op->on_grid;
-        if (i > 0 && !dc_has_member(file, right->name))
-            continue;
-        DC_TRY(dc_read_array(file, right->name, integers ? DC_DTYPE_NONE : problem->dtype, integers,
-                             &array, error));
-        dc_status status = dc_at(file, fit_shape(problem, right, &array, error), error);
-        const dc_array *held = dc_arrays_put(outputs, &array, true);
-        DC_TRY(status);
-        if (integers)
-            DC_TRY(dc_arrays_widen(outputs, held, error));
+        const dc_array *array = dc_arrays_find(given, right->name);
+        if (!array && i == 0)
+            return DC_BAD(error, "there is no output named '%s'", right->name);
+        if (array)
+            DC_TRY(take_one(problem, right, *array, outputs, error));
     }
+    const dc_array *count = problem->capacity >= 0 ? dc_arrays_find(given, "count") : NULL;
+    return count ? apply_count(count, outputs, error) : DC_OK;
+}
+
+static dc_status read_member(const char *file, const char *name, dc_dtype dtype, bool integers,
+                             dc_arrays *given, dc_error *error) {
+    dc_array array;
+    DC_TRY(dc_read_array(file, name, integers ? DC_DTYPE_NONE : dtype, integers, &array, error));
+    dc_arrays_put(given, &array, true);
+    return DC_OK;
+}
+
+static dc_status read_members(const dc_problem *problem, const char *file, dc_arrays *given,
+                              dc_error *error) {
+    DC_TRY(read_member(file, "out", problem->op->opaque ? DC_DTYPE_NONE : problem->dtype, false,
+                       given, error));
+    for (int i = 1; i < problem->outputs.count; i++)
+        if (dc_has_member(file, problem->outputs.items[i].name))
+            DC_TRY(read_member(file, problem->outputs.items[i].name, problem->dtype,
+                               !problem->op->on_grid, given, error));
     return problem->capacity >= 0 && dc_has_member(file, "count")
-               ? apply_count(file, outputs, error)
+               ? read_member(file, "count", DC_DTYPE_NONE, true, given, error)
                : DC_OK;
 }
 
-dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_executor **executor,
-                           dc_error *error) {
+dc_status dc_recorded_read(const dc_problem *problem, const dc_word *file, dc_reading *reading,
+                           dc_arrays *outputs, dc_error *error) {
+    (void)reading;
+    dc_arrays given = file->held ? dc_arrays_borrow(file->held) : (dc_arrays){0};
+    dc_status status = file->held ? DC_OK : read_members(problem, file->text, &given, error);
+    if (status == DC_OK)
+        status = dc_at(file->text, dc_recorded_take(problem, &given, outputs, error), error);
+    dc_arrays_free(&given);
+    return status == DC_BROKEN ? DC_BAD_INPUT : status;
+}
+
+dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_reading *reading,
+                           dc_executor **executor, dc_error *error) {
     *executor = NULL;
     recorded *r = calloc(1, sizeof *r + sizeof(dc_arrays) * (size_t)files->count);
     if (!r)
         return DC_NO_MEMORY(error);
-    r->executor = (dc_executor){false, execute, finish, close_recorded};
+    r->executor = (dc_executor){.execute = execute, .finish = finish, .close = close_recorded};
     r->count = files->count;
     dc_status status = DC_OK;
     for (int i = 0; status == DC_OK && i < files->count; i++) {
         const char *file = ((dc_word *)files->at[i])->text;
-        status = dc_recorded_read(problem, file, &r->outputs[i], error);
+        status = dc_recorded_read(problem, files->at[i], reading, &r->outputs[i], error);
         /* They would count as different patterns. */
         if (status == DC_OK && r->outputs[i].count != r->outputs[0].count)
             status = DC_BAD(error, "%s and %s do not hold the same outputs: only one has '%s'",

@@ -45,6 +45,7 @@ typedef struct dc_operation {
     dc_array_schema outputs[3];
     bool collective; /* its workers are PEs, one for each row of `values` */
     bool on_grid;
+    bool opaque; /* it takes any arrays and parameters, gives any outputs, and has no oracle */
     /* Checks the arrays against each other, and fills in the outputs and the groups or the grid. */
     dc_status (*group)(dc_problem *problem, dc_error *error);
     /* Cuts borrowed inputs down to their first row or segment, whose results are a prefix of the

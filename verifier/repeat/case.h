@@ -152,6 +152,7 @@ typedef struct dc_case {
     dc_planted *planted;
     dc_items snapshots;    /* dc_snapshots, by step */
     const char *partition; /* of a recorded run, or NULL */
+    const char *warning;   /* about its files, or NULL */
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
     bool optional;
 } dc_case;

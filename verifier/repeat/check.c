@@ -113,6 +113,8 @@ static bool is_tainted(const dc_inquiry *inquiry) {
 void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *executor,
                    dc_result *result) {
     dc_inquiry inquiry = {.c = c, .subject = subject, .executor = executor, .result = result};
+    if (c->warning)
+        dc_inquiry_note(&inquiry, "%s", c->warning);
     if (dc_take_census(&inquiry))
         (executor->rerunnable ? rerun : judge_recorded)(&inquiry);
     if (result->pattern_count)

@@ -68,6 +68,11 @@ dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_
                          uint32_t dtypes, uint32_t reductions, dc_items *points, bool *used,
                          dc_error *error);
 
+/* Reads a selection's arrays into a source that has its operation, and gives it their type, their
+ * origins and a label. */
+dc_status dc_plan_arrays(dc_plan *plan, const dc_selection *selection, dc_source *source,
+                         dc_error *error);
+
 /* The one source of a selection with arrays, for the commands that run no kernel. */
 dc_status dc_plan_single(dc_plan *plan, const dc_selection *selection, dc_batch **batch,
                          dc_error *error);

@@ -28,14 +28,17 @@ enum {
     ALLOW,
     ACCUMULATE,
     MAX_ULP,
-    NAN_POLICY
+    NAN_POLICY,
+    SHAPE,
+    ORDER,
+    CROP
 };
 
-const char *const dc_selection_keys[] = {"kernel",  "op",         "plugin",   "dtype",    "reduce",
-                                         "input",   "array",      "param",    "option",   "reps",
-                                         "workers", "timeout",    "schedule", "device",   "gpu",
-                                         "library", "launcher",   "scratch",  "launches", "require",
-                                         "allow",   "accumulate", "max-ulp",  "nan",      NULL};
+const char *const dc_selection_keys[] = {
+    "kernel",     "op",      "plugin",   "dtype",   "reduce",   "input",    "array",
+    "param",      "option",  "reps",     "workers", "timeout",  "schedule", "device",
+    "gpu",        "library", "launcher", "scratch", "launches", "require",  "allow",
+    "accumulate", "max-ulp", "nan",      "shape",   "order",    "crop",     NULL};
 
 enum { MOST_REPS = 100000000 };
 
@@ -129,6 +132,16 @@ static dc_status add_array(dc_pool *pool, dc_items *arrays, const char *pair, co
         if (strcmp(((dc_word *)arrays->at[i])->name, name) == 0)
             return DC_BAD(error, "the array '%s' is given twice", name);
     return dc_words_add(pool, arrays, name, equals + 1, place, error);
+}
+
+/* Reads "VALUE" or "NAME=VALUE". */
+static dc_status add_qualified(dc_pool *pool, dc_items *words, const char *text, const char *place,
+                               dc_error *error) {
+    const char *equals = strchr(text, '=');
+    char name[64];
+    dc_print(name, sizeof name, "%.*s", equals ? (int)(equals - text) : 0, text);
+    return dc_words_add(pool, words, equals ? name : NULL, equals ? equals + 1 : text, place,
+                        error);
 }
 
 static dc_status add_checks(dc_clauses *clauses, uint32_t *set, const char *list, dc_error *error) {
@@ -226,6 +239,12 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
                 ? dc_pool_print(pool, "%s,%s", selection->regimen.models, value)
                 : dc_pool_print(pool, "%s", value);
         return selection->regimen.models ? DC_OK : DC_NO_MEMORY(error);
+    case SHAPE:
+        return add_qualified(pool, &selection->shapes, value, place, error);
+    case ORDER:
+        return add_qualified(pool, &selection->orders, value, place, error);
+    case CROP:
+        return add_qualified(pool, &selection->crops, value, place, error);
     case LIBRARY:
     case LAUNCHER:
     case SCRATCH:
@@ -273,6 +292,9 @@ dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_
         .ops = over->ops.count ? over->ops : under->ops,
         .inputs = data->inputs,
         .arrays = data->arrays,
+        .shapes = over->shapes.count ? over->shapes : under->shapes,
+        .orders = over->orders.count ? over->orders : under->orders,
+        .crops = over->crops.count ? over->crops : under->crops,
         .dtypes = over->dtypes ? over->dtypes : under->dtypes,
         .reductions = over->reductions ? over->reductions : under->reductions,
         .regimen = layer_regimens(&under->regimen, &over->regimen),

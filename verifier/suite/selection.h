@@ -10,6 +10,7 @@ typedef struct dc_word {
     const char *name; /* of an array, a parameter or an option; otherwise NULL */
     const char *text;
     const char *place;
+    const dc_arrays *held; /* arrays in memory, which `text` then only describes */
 } dc_word;
 
 /* A zeroed one says nothing. */
@@ -17,6 +18,9 @@ typedef struct dc_selection {
     const char *place;
     /* Lists of dc_words. A parameter or option that comes more than once is an axis. */
     dc_items plugins, kernels, ops, inputs, arrays, params, options;
+    /* How raw and text files are laid out. These words have a name only if they are for one array.
+     */
+    dc_items shapes, orders, crops;
     uint32_t dtypes;
     uint32_t reductions;
     dc_regimen regimen;

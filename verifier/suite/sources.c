@@ -139,49 +139,6 @@ static dc_status add_input(expansion *e, const char *input, dc_error *error) {
                        : add_generated(e, input, NULL, error);
 }
 
-/* Reads the selection's arrays in the operation's order, and takes the data type from the first. */
-static dc_status read_arrays(dc_plan *plan, const dc_selection *selection, dc_source *source,
-                             dc_error *error) {
-    const dc_word *words[DC_MAX_ARRAYS] = {0};
-    for (int i = 0; i < selection->arrays.count; i++) {
-        const dc_word *word = selection->arrays.at[i];
-        const dc_array_schema *schema;
-        DC_TRY(
-            dc_at(word->place, dc_operation_array(source->op, word->name, &schema, error), error));
-        words[schema - source->op->arrays] = word;
-    }
-    if (selection->dtypes & (selection->dtypes - 1))
-        return dc_at(selection->place,
-                     DC_BAD(error, "arrays have one data type, but several are given"), error);
-    dc_dtype stated =
-        selection->dtypes ? (dc_dtype)__builtin_ctz(selection->dtypes) : DC_DTYPE_NONE;
-    dc_arrays *arrays = dc_pool_new(&plan->pool, sizeof *arrays);
-    const char **origins = dc_pool_new(&plan->pool, sizeof *origins * (2 * DC_MAX_ARRAYS + 1));
-    DC_TRY(dc_items_add(&plan->pool, &plan->loaded, origins ? arrays : NULL, error));
-    source->arrays = arrays;
-    source->origins = origins;
-    for (int i = 0; i < DC_MAX_ARRAYS; i++) {
-        if (!words[i])
-            continue;
-        const dc_array_schema *schema = &source->op->arrays[i];
-        dc_array array;
-        DC_TRY(dc_at(words[i]->place,
-                     plan->registry->read_array(words[i]->text, schema->name,
-                                                schema->integers ? DC_DTYPE_NONE : stated,
-                                                schema->integers, &array, error),
-                     error));
-        dc_arrays_put(arrays, &array, true);
-        *origins++ = schema->name;
-        *origins++ = words[i]->text;
-        if (!source->recipe.dtype && !schema->integers)
-            source->recipe.dtype = array.dtype;
-    }
-    dc_text label = {0};
-    for (const char *const *origin = source->origins; *origin; origin += 2)
-        dc_text_add(&label, "%s%s=%s", origin == source->origins ? "" : ",", origin[0], origin[1]);
-    return keep_label(plan, &label, source, error);
-}
-
 /* Builds the problem once, to refuse bad arrays before anything runs. */
 static dc_status add_arrays(expansion *e, dc_error *error) {
     dc_source source = e->source;
@@ -241,7 +198,7 @@ dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_
     DC_TRY(check_params(selection, op, error));
     DC_TRY(dc_plan_combinations(plan, &selection->params, &combinations, error));
     if (selection->arrays.count) {
-        DC_TRY(read_arrays(plan, selection, &e.source, error));
+        DC_TRY(dc_plan_arrays(plan, selection, &e.source, error));
         /* Without `values` any type will do, to reach the message that says so. */
         dtypes = DC_BIT(recipe->dtype ? recipe->dtype : DC_F32);
         reductions = selection->reductions ? selection->reductions : DC_BIT(DC_SUM);

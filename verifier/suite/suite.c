@@ -152,7 +152,7 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
 static dc_status list_pairs(dc_yaml *yaml, const yaml_node_t *node, bool top, dc_items *pairs,
                             dc_error *error) {
     static const char *const more[] = {"xfail", "planted", "cases", "seed", "summary", "schema"};
-    const char *keys[40] = {0};
+    const char *keys[48] = {0};
     int count = 0;
     for (; dc_selection_keys[count]; count++)
         keys[count] = dc_selection_keys[count];

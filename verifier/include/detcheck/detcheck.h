@@ -41,8 +41,8 @@ DC_API dc_request *dc_request_new(void);
 DC_API void dc_request_free(dc_request *request);
 
 /* Sets an option by its name on the command line, less the dashes: ("dtype", "f32,f64"). A switch
- * takes "true" or "false". "suite" names the suite, and "program" the word that starts the rerun
- * commands in reports. Both strings are copied. */
+ * takes "true" or "false". "suite" names the suite, "folder" one that dc_generate filled, and
+ * "program" the word that starts the rerun commands in reports. Both strings are copied. */
 DC_API dc_status dc_request_set(dc_request *request, const char *option, const char *value,
                                 dc_error *error);
 
@@ -52,10 +52,96 @@ typedef void (*dc_progress)(void *user, int64_t done, int64_t total, double shar
                             const char *kernel);
 DC_API void dc_request_on_progress(dc_request *request, dc_progress progress, void *user);
 
+/* The kernel of dc_run, or the program of dc_exec: the words after `--`, in a list that ends in
+ * NULL. They are copied. */
+DC_API dc_status dc_request_set_command(dc_request *request, const char *const *words,
+                                        dc_error *error);
+
+/* As the option "array", for an array in memory. It is copied. */
+DC_API dc_status dc_request_add_array(dc_request *request, const dc_array *array, dc_error *error);
+
+/* As "output", or with a positive `step` as "snapshot": the named outputs of one repetition, in a
+ * list that ends in NULL. They are copied. */
+DC_API dc_status dc_request_add_output(dc_request *request, int64_t step,
+                                       const dc_array *const *arrays, dc_error *error);
+
+/* One call of a function. All of it lasts until the function returns. */
+typedef struct dc_task {
+    dc_dtype dtype;
+    dc_reduce reduce;
+    int32_t workers; /* 0 if neither the request nor `handles` names them */
+    int32_t process; /* 0, 1 or 2: which of its processes an isolated function should use */
+    uint64_t seed;
+    double timeout; /* seconds; only the function itself can keep to it */
+    /* Lists that end in NULL, as in a dc_call. The inputs are copies, and a change to one violates
+     * `memory`. */
+    const dc_array *const *inputs;
+    const char *const *params;
+    const char *const *options;
+    char message[900]; /* for any ending but DC_TASK_DONE */
+} dc_task;
+
+typedef enum dc_task_ending {
+    DC_TASK_DONE = 0,
+    DC_TASK_REFUSED = 1, /* the case is skipped */
+    DC_TASK_ERROR = 2,   /* it could not be checked */
+    DC_TASK_CRASHED = 3, /* these two fail it */
+    DC_TASK_HUNG = 4,
+    DC_TASK_STOP = 5 /* ends the run, as after Ctrl-C: dc_run returns DC_UNABLE */
+} dc_task_ending;
+
+/* Hands over one of a task's outputs, which is copied. A failure ends the case in an error. */
+DC_API dc_status dc_task_output(dc_task *task, const dc_array *array);
+
+/* A kernel that dc_run calls in the caller's thread, floating-point mode and locale. The request's
+ * "name" and "op" say what it is. Fields are only added, and zero means "as before". */
+typedef struct dc_function {
+    size_t size; /* sizeof(dc_function) */
+    dc_task_ending (*call)(void *user, dc_task *task);
+    void *user;
+    /* The optional arrays and parameters that it takes, such as "dim,initial", and "workers",
+     * "dtype" or "reduce" if it reads those. Other names are ignored. */
+    const char *handles;
+    /* Those of them that it cannot do without. Where an input lacks one, the function gets one that
+     * changes no result, as a command does. */
+    const char *needs;
+    const char *in_place; /* the inputs that it may overwrite */
+    const char *version;  /* of a wrapped library */
+    const char *rerun;    /* what stands before the options in a report's rerun command */
+    int32_t isolated;     /* not 0 if `call` passes the task on to other processes */
+} dc_function;
+
+/* The descriptor and its strings are copied. */
+DC_API dc_status dc_request_set_function(dc_request *request, const dc_function *function,
+                                         dc_error *error);
+
 /* Run the cases, or judge the recorded outputs, and store the results. DC_OK says that this was
  * done, not that the kernels passed. The caller frees `*outcome`, which is NULL on failure. */
 DC_API dc_status dc_run(const dc_request *request, dc_outcome **outcome, dc_error *error);
 DC_API dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_error *error);
+
+/* Likewise, repeats the request's command and compares its output and the files of "watch". */
+DC_API dc_status dc_exec(const dc_request *request, dc_outcome **outcome, dc_error *error);
+
+/* Fills the folder that "out" names with inputs, controls and a manifest. Given as "folder" once
+ * the outputs are in it, dc_verify judges them. A summary goes to `stream`, which may be NULL. */
+DC_API dc_status dc_generate(const dc_request *request, FILE *stream, dc_error *error);
+
+/* Writes starter files into the folder that "out" names, or the current one, and overwrites none.
+ * What it did goes to `stream`, which may be NULL. */
+DC_API dc_status dc_init(const dc_request *request, FILE *stream, dc_error *error);
+
+/* Receives an array, which lasts until it returns. */
+typedef void (*dc_receiver)(void *user, const dc_array *array);
+
+/* Hands over the correctly rounded result, one output after another. */
+DC_API dc_status dc_exact_arrays(const dc_request *request, dc_receiver receiver, void *user,
+                                 dc_error *error);
+
+/* Hands over, for each "output", an f64 array of the error of each element of `out` in ulps. It is
+ * NaN where ulps mean nothing, and infinite for a wrong NaN or infinity. Nothing is stored. */
+DC_API dc_status dc_ulp_errors(const dc_request *request, dc_receiver receiver, void *user,
+                               dc_error *error);
 
 /* Writes the correctly rounded result to the file that "out" names, whole or not at all. */
 DC_API dc_status dc_write_exact(const dc_request *request, dc_error *error);

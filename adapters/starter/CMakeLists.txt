@@ -1,0 +1,1 @@
+# What `detcheck init` writes.
