@@ -9,10 +9,17 @@
 #define SIM_ENV_DEADLINE "DETCHECK_SIM_DEADLINE" /* in milliseconds of the monotonic clock */
 #define SIM_ENV_PARENT "DETCHECK_SIM_PARENT"     /* the process whose death ends the program */
 
-/* A file to which each process appends these marks. A script that runs the program may drop its
- * exit status, and a finding must not get lost that way. */
+/* A file to which each process appends marks. A script that runs the program may drop its exit
+ * status, and a finding must not get lost that way. A mark is one of these letters; then, for a
+ * finding or a lack, its kind, a newline and its message; and last a zero byte. */
 #define SIM_ENV_MARKS "DETCHECK_SIM_MARKS"
-enum { SIM_MARK_FINDING = 'F', SIM_MARK_LACK = 'U', SIM_MARK_LAUNCH = 'L', SIM_MARK_REFUSED = 'R' };
+enum {
+    SIM_MARK_FINDING = 'F', /* after which the program went on */
+    SIM_MARK_FATAL = 'X',
+    SIM_MARK_LACK = 'U',
+    SIM_MARK_LAUNCH = 'L',
+    SIM_MARK_REFUSED = 'R'
+};
 
 /* The findings that a correct program can give, and that can be turned off. */
 #define SIM_ALLOWABLE "never-written", "barrier", "livelock"

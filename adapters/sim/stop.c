@@ -12,40 +12,50 @@ void detcheck_sim_listen(sim_listener new_listener) {
     listener = new_listener;
 }
 
-static void say(const char *lead, bool fatal, const char *format, va_list arguments) {
+static void leave_mark(char mark, const char *kind, const char *message) {
+    char record[2048];
+    const char *path = getenv(SIM_ENV_MARKS);
+    int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+    dc_print(record, sizeof record, "%c%s\n%s", mark, kind, message);
+    /* In one piece, since several processes may share the file. */
+    if (write(file, record, strlen(record) + 1) < 0)
+        perror("detcheck sim: cannot leave a mark");
+    close(file);
+}
+
+void sim_mark(char mark) {
+    leave_mark(mark, "", "");
+}
+
+/* `mark` is 0 for a note. */
+static void say(const char *lead, char mark, const char *format, va_list arguments) {
     char message[8192];
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): every caller has started it */
     vsnprintf(message, sizeof message, format, arguments);
     fflush(stdout);
     if (listener)
-        listener(lead, message, fatal);
+        listener(lead, message, mark == SIM_MARK_FATAL || mark == SIM_MARK_LACK);
     else
         fprintf(stderr, "detcheck sim: %s%s%s\n", lead, *lead ? ": " : "", message);
+    if (mark)
+        leave_mark(mark, lead, message);
 }
 
 void sim_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    say(SIM_KIND_NOTE, false, format, arguments);
+    say(SIM_KIND_NOTE, 0, format, arguments);
     va_end(arguments);
-}
-
-void sim_mark(char mark) {
-    const char *path = getenv(SIM_ENV_MARKS);
-    int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        dprintf(file, "%c", mark);
-        close(file);
-    }
 }
 
 static void report(const char *kind, bool fatal, const char *format, va_list arguments) {
     const char *gpu = getenv(SIM_ENV_GPU);
     const char *seed = getenv(SIM_ENV_SEED);
-    say(kind, fatal, format, arguments);
+    say(kind, fatal ? SIM_MARK_FATAL : SIM_MARK_FINDING, format, arguments);
     if (gpu && seed)
         fprintf(stderr, "  on a simulated GPU; --gpu %s --seed %s repeats it\n", gpu, seed);
-    sim_mark(SIM_MARK_FINDING);
 }
 
 void sim_report(const char *kind, const char *format, ...) {
@@ -66,9 +76,8 @@ void sim_finding(const char *kind, const char *format, ...) {
 void sim_lacks(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    say(SIM_KIND_LACK, true, format, arguments);
+    say(SIM_KIND_LACK, SIM_MARK_LACK, format, arguments);
     va_end(arguments);
-    sim_mark(SIM_MARK_LACK);
     _exit(DC_UNABLE);
 }
 
