@@ -2,25 +2,10 @@
 #ifndef DC_ADAPTERS_FILES_NPY_H
 #define DC_ADAPTERS_FILES_NPY_H
 
-#include <detcheck/base/array.h>
+#include "adapters/files/elements.h"
 
-/* Bytes from a file or from a member of an archive. */
-typedef struct dc_stream {
-    /* Returns how many it read: fewer only at the end, and -1, with `error` set, on a failure. */
-    int64_t (*read)(void *handle, void *buffer, size_t bytes, dc_error *error);
-    void *handle;
-    int64_t bytes; /* in all, or -1 if that is not known */
-} dc_stream;
-
-/* What the caller knows of an array before it is read. */
-typedef struct dc_wanted {
-    const char *name;
-    dc_dtype dtype; /* that it must have, or DC_DTYPE_NONE */
-    bool integers;  /* of any width; those below 32 bits become i32 */
-} dc_wanted;
-
-/* Reads an array into C order and the machine's byte order. On success the caller frees its data.
- */
+/* Reads an array into C order and the machine's byte order. The caller frees its data, also after
+ * a failure. */
 dc_status dc_npy_read(const dc_stream *stream, const dc_wanted *wanted, dc_array *array,
                       dc_error *error);
 

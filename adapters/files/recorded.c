@@ -116,8 +116,10 @@ static dc_status read_member(const char *file, const char *name, dc_dtype dtype,
     return DC_OK;
 }
 
-static dc_status read_members(const dc_problem *problem, const char *file, dc_arrays *given,
-                              dc_error *error) {
+static dc_status read_members(const dc_problem *problem, const char *file, dc_pool *pool,
+                              dc_arrays *given, dc_error *error) {
+    if (problem->op->opaque)
+        return dc_read_arrays(file, pool, given, error);
     DC_TRY(read_member(file, "out", problem->op->opaque ? DC_DTYPE_NONE : problem->dtype, false,
                        given, error));
     for (int i = 1; i < problem->outputs.count; i++)
@@ -131,9 +133,9 @@ static dc_status read_members(const dc_problem *problem, const char *file, dc_ar
 
 dc_status dc_recorded_read(const dc_problem *problem, const dc_word *file, dc_reading *reading,
                            dc_arrays *outputs, dc_error *error) {
-    (void)reading;
     dc_arrays given = file->held ? dc_arrays_borrow(file->held) : (dc_arrays){0};
-    dc_status status = file->held ? DC_OK : read_members(problem, file->text, &given, error);
+    dc_status status =
+        file->held ? DC_OK : read_members(problem, file->text, reading->pool, &given, error);
     if (status == DC_OK)
         status = dc_at(file->text, dc_recorded_take(problem, &given, outputs, error), error);
     dc_arrays_free(&given);

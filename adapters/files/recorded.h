@@ -9,6 +9,7 @@
 typedef struct dc_reading {
     const dc_selection *selection; /* for the layout of raw and text files; may be NULL */
     char warning[400];             /* the first that any of them gave */
+    dc_pool *pool;                 /* for the names of an opaque operation's outputs */
 } dc_reading;
 
 /* Reads the files, a list of dc_words, and checks them against the problem. The caller closes the
