@@ -6,8 +6,9 @@ endif()
 add_library(libdetcheck SHARED
   api/build.c api/build_cub.c api/build_pe.c api/caller.c api/command.c api/compare.c
   api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
-  api/registry.c api/run.c api/simulate.c api/verify.c
-  jobs/choose.c jobs/executor.c jobs/launch.c jobs/pe/wire.c jobs/programs.c
+  api/registry.c api/request.c api/run.c api/simulate.c api/verify.c
+  jobs/choose.c jobs/executor.c jobs/keeping.c jobs/launch.c jobs/pe/wire.c jobs/programs.c
+  programs/call.c programs/child.c programs/executor.c programs/function.c programs/placeholders.c
   runner/arena.c runner/catalogue.c runner/devices.c runner/executor.c runner/process.c)
 target_link_libraries(libdetcheck PRIVATE sim_models corpus oracles reports verifier ${CMAKE_DL_LIBS})
 set_target_properties(libdetcheck PROPERTIES
@@ -35,8 +36,10 @@ set_target_properties(detcheck PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
+add_subdirectory(exec)
 add_subdirectory(files)
 add_subdirectory(jobs)
+add_subdirectory(kit)
 add_subdirectory(starter)
 
 install(TARGETS detcheck libdetcheck)

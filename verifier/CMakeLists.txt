@@ -7,13 +7,15 @@ add_library(verifier STATIC
   fields/trajectory.c
   judge/agreement.c judge/contract.c judge/difference.c judge/judgement.c judge/ruling.c
   judge/subject.c
-  operations/allreduce.c operations/operation.c operations/problem.c operations/reduce.c
+  operations/allreduce.c operations/complete.c operations/custom.c operations/rows.c
+  operations/operation.c operations/problem.c operations/reduce.c
   operations/scatter.c operations/segments.c operations/stencil.c operations/wave.c
-  repeat/buffers.c repeat/case.c repeat/census.c repeat/check.c repeat/collective.c
+  repeat/batches.c repeat/buffers.c repeat/case.c repeat/census.c repeat/check.c repeat/collective.c
   repeat/contrasts.c repeat/controls.c repeat/field_probes.c repeat/fields.c repeat/inquiry.c
   repeat/invariance.c repeat/probes.c repeat/result.c repeat/tracing.c repeat/verdict.c
   store/database.c store/queries.c store/schema.c store/write.c
-  suite/arrays.c suite/cases.c suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c
+  suite/arrays.c suite/cases.c suite/foreign.c
+  suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c
   suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/yaml.c)
 target_include_directories(verifier SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m

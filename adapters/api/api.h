@@ -22,6 +22,9 @@ dc_caller dc_enter(void);
 /* Restores them, and returns `status`. */
 dc_status dc_leave(const dc_caller *caller, dc_status status);
 
+/* Checks the name, type and shape of an array that the caller described. */
+dc_status dc_check_array(const dc_array *array, dc_error *error);
+
 /* Adds dc_facts about this build and this machine, and its real GPU if that has a name. */
 dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_error *error);
 

@@ -70,8 +70,12 @@ static dc_status carry_out(const dc_request *request, dc_plan *plan, dc_run_head
 dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *command,
                        const char *suite, dc_executor *recorded, dc_outcome **outcome,
                        dc_error *error) {
-    dc_run_heading heading = {.command = dc_pool_print(&plan->pool, "detcheck %s%s", command,
-                                                       dc_text_get(&request->words)),
+    dc_text words = {0};
+    dc_text_add(&words, "detcheck %s%s%s", command, dc_text_get(&request->words),
+                request->flags.command.count ? " --" : "");
+    for (int i = 0; i < request->flags.command.count; i++)
+        dc_text_add_word(&words, ((dc_word *)request->flags.command.at[i])->text);
+    dc_run_heading heading = {.command = words.failed ? NULL : dc_text_get(&words),
                               .suite = suite,
                               .seed = plan->seed,
                               .strict = request->strict};
@@ -79,6 +83,7 @@ dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *com
     dc_status status = made && heading.command
                            ? carry_out(request, plan, &heading, recorded, made, error)
                            : DC_NO_MEMORY(error);
+    dc_text_free(&words);
     if (status == DC_OK)
         *outcome = made;
     else

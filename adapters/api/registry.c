@@ -2,6 +2,7 @@
 #include "adapters/api/api.h"
 #include "adapters/files/files.h"
 #include "adapters/jobs/jobs.h"
+#include "adapters/programs/programs.h"
 #include "adapters/runner/runners.h"
 #include "corpus/corpus.h"
 #include "oracles/oracles.h"
@@ -18,6 +19,10 @@ static dc_status list_kernels(dc_pool *pool, const char *plugin, dc_items *kerne
 }
 
 static dc_status open_executor(const dc_case *first, dc_executor **executor, dc_error *error) {
+    if (first->kernel->form == DC_FORM_COMMAND)
+        return dc_command_open(executor, error);
+    if (first->kernel->form == DC_FORM_FUNCTION)
+        return dc_function_open(executor, error);
     return (first->site.job.program ? dc_jobs_open : dc_runners_open)(executor, error);
 }
 
@@ -26,6 +31,7 @@ const dc_registry dc_registered = {
     .generator = &dc_inputs,
     .read_array = dc_read_array,
     .list_kernels = list_kernels,
+    .read_command = dc_read_command,
     .find_gpu = dc_find_gpu,
     .find_models = dc_find_models,
     .find_job = dc_find_job,

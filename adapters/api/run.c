@@ -1,6 +1,7 @@
 /* dc_run: which suite, if any, and how the flags act on it. */
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
+#include "adapters/programs/programs.h"
 #include "verifier/suite/suite.h"
 
 #include <sys/stat.h>
@@ -13,7 +14,7 @@ static bool is_file(const char *path) {
 static const char *choose_suite(const dc_request *request) {
     const dc_selection *flags = &request->flags;
     if (request->suite || flags->kernels.count || flags->ops.count || flags->plugins.count ||
-        flags->arrays.count || flags->inputs.count)
+        flags->arrays.count || flags->inputs.count || dc_is_foreign(flags))
         return request->suite;
     return is_file("detcheck.yaml") ? "detcheck.yaml" : "quick";
 }
@@ -62,10 +63,17 @@ static dc_status plan_suite(const dc_request *request, const char *name, dc_plan
 static dc_status run(const dc_request *request, dc_plan *plan, dc_outcome **outcome,
                      dc_error *error) {
     const char *suite = choose_suite(request);
-    if (request->outputs.count || request->snapshots.count || request->partition || request->name ||
-        request->out)
-        return DC_BAD(error, "'output', 'snapshot', 'partition' and 'name' are options of "
+    if (request->outputs.count || request->snapshots.count || request->partition ||
+        request->folder || request->out)
+        return DC_BAD(error, "'output', 'snapshot', 'partition' and 'folder' are options of "
                              "`verify`, and 'out' of `exact`");
+    if (request->watches.count || request->ignores.count || request->standard_input)
+        return DC_BAD(error, "'watch', 'ignore' and 'stdin' are options of `exec`");
+    if (dc_is_foreign(&request->flags) &&
+        request->flags.kernels.count + request->flags.plugins.count)
+        return DC_BAD(
+            error,
+            "a command or a function takes the place of --kernel and --plugin; --name names it");
     if (suite)
         DC_TRY(plan_suite(request, suite, plan, error));
     else
@@ -73,6 +81,7 @@ static dc_status run(const dc_request *request, dc_plan *plan, dc_outcome **outc
     if (!plan->cases.count)
         return DC_BAD(error, "these options select no case: no selected kernel takes that data "
                              "type with that reduction");
+    DC_TRY(dc_plan_check_batches(plan, error));
     return dc_carry_out(request, plan, "run", suite, NULL, outcome, error);
 }
 
@@ -82,7 +91,13 @@ dc_status dc_run(const dc_request *request, dc_outcome **outcome, dc_error *erro
                     .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED,
                     .no_xfail = request->no_xfail};
     *outcome = NULL;
-    dc_status status = run(request, &plan, outcome, error);
+    dc_request own = *request;
+    dc_hosted hosted = {.caller = &caller};
+    if (request->flags.function) {
+        hosted.function = *request->flags.function;
+        own.flags.function = &hosted.function;
+    }
+    dc_status status = run(&own, &plan, outcome, error);
     dc_plan_free(&plan);
     return dc_leave(&caller, status);
 }

@@ -1,6 +1,7 @@
 /* dc_verify: one case, whose repetitions are files. */
 #include "adapters/api/api.h"
 #include "adapters/files/recorded.h"
+#include "adapters/kit/kit.h"
 
 #include <inttypes.h>
 
@@ -71,15 +72,15 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
     dc_items snapshots = {0};
     dc_reading reading = {&selection};
     dc_case *c;
+    if (selection.batching.count)
+        return DC_BAD(error, "batches need a kernel to run, and recorded outputs have none");
     DC_TRY(dc_plan_single(plan, &selection, &point.batch, error));
     if (!request->outputs.count)
         return DC_BAD(error, "there is nothing to verify: add --output FILE for each repetition");
     DC_TRY(
         open_outputs(request, plan, &point.batch->source, &reading, recorded, &snapshots, error));
 
-    dc_kernel_info kernel = {0};
-    if (request->name && strlen(request->name) >= sizeof kernel.name)
-        return DC_BAD(error, "a name has at most %zu bytes", sizeof kernel.name - 1);
+    dc_kernel_info kernel = {.form = DC_FORM_RECORDED};
     dc_print(kernel.name, sizeof kernel.name, "%s", request->name ? request->name : "recorded");
     selection.regimen =
         (dc_regimen){.reps = request->outputs.count, .configurations = 1, .workers = {1}};
@@ -96,7 +97,8 @@ dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_error *e
                     .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED};
     dc_executor *recorded = NULL;
     *outcome = NULL;
-    dc_status status = verify(request, &plan, &recorded, outcome, error);
+    dc_status status = request->folder ? dc_verify_folder(request, outcome, error)
+                                       : verify(request, &plan, &recorded, outcome, error);
     if (recorded)
         recorded->close(recorded);
     dc_plan_free(&plan);

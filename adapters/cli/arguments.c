@@ -1,7 +1,10 @@
 #include "adapters/cli/arguments.h"
 
+#include "verifier/operations/problem.h"
+
 #include <getopt.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { OPERAND = 1, FIRST_FLAG = 256 };
 
@@ -23,9 +26,19 @@ static dc_status unknown_flag(const invocation *call, const char *argument, dc_e
     return DC_BAD(error, "unknown option '%s'; see `detcheck %s --help`", argument, command_name);
 }
 
+/* An operation's name means the operation, even beside a folder of that name. */
+static bool is_folder(const char *word) {
+    struct stat facts;
+    const dc_operation *op;
+    dc_error unused;
+    if (dc_operation_find(word, &op, &unused) == DC_OK)
+        return false;
+    return strchr(word, '/') || (stat(word, &facts) == 0 && S_ISDIR(facts.st_mode));
+}
+
 static dc_status take_operand(invocation *call, const char *word, bool after_output,
                               dc_error *error) {
-    bool is_op = call->command == VERIFY || call->command == EXACT;
+    bool is_op = call->command == VERIFY || call->command == EXACT || call->command == GENERATE;
     /* So that `--output run-*.npy` works. */
     if (after_output && (call->operand || strpbrk(word, "./")))
         return dc_request_set(call->request, "output", word, error);
@@ -33,10 +46,12 @@ static dc_status take_operand(invocation *call, const char *word, bool after_out
         call->second = word;
         return DC_OK;
     }
-    if (call->operand || call->command == DOCTOR)
+    if (call->operand || call->command == DOCTOR || call->command == INIT)
         return DC_BAD(error, "unexpected argument '%s'; see `detcheck %s --help`", word,
                       commands[call->command].name);
     call->operand = word;
+    if (call->command == VERIFY && is_folder(word))
+        return dc_request_set(call->request, "folder", word, error);
     return call->command == LIST || call->command == BUILD || call->command == COMPARE
                ? DC_OK
                : dc_request_set(call->request, is_op ? "op" : "suite", word, error);
@@ -75,8 +90,10 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
     bool after_output = false;
     opterr = 0;
     for (int at = optind, code;
-         !call->help && (code = getopt_long(argc, argv, call->command == SIM ? "+:h" : "-:h",
-                                            options, NULL)) != -1;
+         !call->help &&
+         (code =
+              getopt_long(argc, argv, call->command == SIM || call->command == EXEC ? "+:h" : "-:h",
+                          options, NULL)) != -1;
          at = optind) {
         const flag *f = code >= FIRST_FLAG ? &flags[code - FIRST_FLAG] : NULL;
         if (code == 'h')
@@ -95,8 +112,11 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
         after_output = f ? strcmp(f->name, "output") == 0 : after_output;
     }
     call->program = argv + optind;
-    if (!call->help && optind < argc && call->command != SIM)
-        return DC_BAD(error, "unexpected argument '%s' after --; a kernel comes from --plugin",
+    if (call->help || optind == argc || call->command == SIM)
+        return DC_OK;
+    if (call->command != RUN && call->command != EXEC)
+        return DC_BAD(error,
+                      "unexpected argument '%s' after --; `run`, `exec` and `sim` take a command",
                       argv[optind]);
-    return DC_OK;
+    return dc_request_set_command(call->request, (const char *const *)call->program, error);
 }

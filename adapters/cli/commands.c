@@ -3,21 +3,48 @@
 #include <string.h>
 
 const command commands[COMMANDS] = {
-    [RUN] = {"run", "[SUITE] [OPTION...]", "run kernels many times, and judge them against MPFR",
+    [RUN] = {"run", "[SUITE] [OPTION...] [-- COMMAND...]",
+             "run kernels many times, and judge them against MPFR",
              "SUITE is a YAML file or a shipped name. With a suite, --kernel, --op, --dtype and "
              "--reduce\n"
              "narrow it down, and other options replace what it says. With nothing selected, the "
              "suite is\n"
-             "./detcheck.yaml if that exists, and otherwise `quick`.",
+             "./detcheck.yaml if that exists, and otherwise `quick`.\n\n"
+             "A COMMAND is the kernel of --op. An array's name in braces becomes the path of an "
+             ".npy file,\n"
+             "and a parameter's name, {workers}, {seed}, {dtype} and {reduce} become values. It "
+             "writes {out}.",
              "  detcheck run --plugin ./my_kernel.so\n"
+             "  detcheck run --op scatter --dtype f32 --reduce max -- ./prog {values} {index} "
+             "{size} {out}\n"
+             "  detcheck run --op custom --array x=x.npy --batch x:0 -- python3 norm.py {x} {out}\n"
              "  detcheck run --kernel 'cpu/scatter/*' --array values=v.npy --array index=i.npy \\\n"
              "      --param size=2708 --require repeatable\n"},
+    [EXEC] = {"exec", "[OPTION...] -- PROGRAM [ARGUMENT...]",
+              "repeat a whole program, and compare what it gives",
+              "It compares standard output and the watched files. With --device sim, each "
+              "repetition has its own\n"
+              "schedule, and the results of each launch are compared too. Accuracy is not checked.",
+              "  detcheck exec --watch result.npy --ignore '^elapsed' --workers 1,4 -- ./solver "
+              "input.cfg\n"
+              "  detcheck exec --device sim -- ./sum\n"},
+    [GENERATE] =
+        {"generate", "OP --out DIR [OPTION...]",
+         "write inputs for hardware that detcheck cannot run on",
+         "DIR gets inputs, controls and a list of the calls to make. Put the outputs beside them, "
+         "and judge\n"
+         "them with `detcheck verify DIR`.",
+         "  detcheck generate scatter --dtype f32 --reduce sum --out kit\n  detcheck verify kit\n"},
+    [INIT] = {"init", "[OPTION...]", "write a starter suite, plugin and CI job",
+              "It overwrites no file.", "  detcheck init\n"},
     [VERIFY] =
-        {"verify", "OP --array NAME=FILE... --output FILE... [OPTION...]",
+        {"verify",
+         "OP --array NAME=FILE... --output FILE... [OPTION...]\n"
+         "       detcheck verify DIR [OPTION...]",
          "judge outputs that were recorded elsewhere",
          "Each output is one repetition on the same input. An .npy stands for `out`; an .npz may "
          "also\n"
-         "hold `arg`, `unique_keys` or `out_prev`.",
+         "hold `arg`, `unique_keys` or `out_prev`. DIR is a folder from `detcheck generate`.",
          "  detcheck verify scatter --array values=v.npy --array index=i.npy --param size=16 \\\n"
          "      --output run-*.npy\n"
          "  detcheck verify stencil --array u=u0.npy --array weights=w.npy --param steps=2 \\\n"
@@ -66,38 +93,59 @@ enum {
     S = DC_BIT(SIM),
     B = DC_BIT(BUILD),
     L = DC_BIT(LIST),
-    D = DC_BIT(DOCTOR)
+    D = DC_BIT(DOCTOR),
+    X = DC_BIT(EXEC),
+    G = DC_BIT(GENERATE),
+    I = DC_BIT(INIT)
 };
 
 const flag flags[] = {
     {"kernel", "GLOB", R | L, "select kernels; * also matches /; repeatable"},
-    {"op", "OP", R | V | E | L, "the operation; repeatable where it selects kernels"},
+    {"op", "OP", R | V | E | L | G, "the operation; repeatable where it selects kernels"},
     {"plugin", "FILE", R | L | D, "a shared library of kernels, or what `build` made; repeatable"},
-    {"dtype", "T[,...]", R | V | E | C | B,
+    {"dtype", "T[,...]", R | V | E | C | B | G,
      "f16 bf16 f32 f64 i32 i64 u32 u64; files carry their own, but for bf16"},
-    {"reduce", "R[,...]", R | V | E, "sum (the default with --array) prod min max mean and or xor"},
-    {"input", "NAME[:k=v,...]", R, "a generator, or a set of them (standard); repeatable"},
-    {"array", "NAME=FILE", R | V | E,
+    {"reduce", "R[,...]", R | V | E | G,
+     "sum (the default with --array or a command) prod min max mean and or xor"},
+    {"input", "NAME[:k=v,...]", R | G, "a generator, or a set of them (standard); repeatable"},
+    {"array", "NAME=FILE", R | V | E | G,
      "an input array; FILE:member picks from an archive or a table"},
-    {"shape", "[NAME=]4x8", R | V | E | C, "the shape of a raw or text file's array"},
-    {"order", "[NAME=]C|F", R | V | E | C, "its order: C, or F for the first axis fastest (C)"},
-    {"crop", "[NAME=]N", R | V | E | C, "leave out a halo of N cells on each side"},
-    {"param", "k=v", R | V | E, "a parameter of the operation, such as size=2708"},
+    {"shape", "[NAME=]4x8", R | V | E | C | G, "the shape of a raw or text file's array"},
+    {"order", "[NAME=]C|F", R | V | E | C | G, "its order: C, or F for the first axis fastest (C)"},
+    {"crop", "[NAME=]N", R | V | E | C | G, "leave out a halo of N cells on each side"},
+    {"param", "k=v", R | V | E | G, "a parameter of the operation, such as size=2708"},
     {"option", "k=v", R, "a setting of the kernel's own"},
+    {"batch", "ARRAY:AXIS", R,
+     "require the same bits for its rows alone, in other batch sizes and\npermuted; repeat it for "
+     "each array that has the rows"},
+    {"watch", "FILE", X, "also compare this file, which the program writes; repeatable"},
+    {"ignore", "REGEX", X, "leave out the lines that match, such as times; repeatable"},
+    {"stdin", "FILE", X, "the standard input of each repetition (none)"},
     {"output", "FILE", V, "a recorded output; more may follow it"},
     {"snapshot", "STEP=FILE", V, "for stencil and wave: the first output's field after that step"},
     {"partition", "PARTS", V | C,
      "how the grid was split: parts or sizes on each axis, as in 2x100+125"},
     {"out", "FILE", E | B, "the file to write"},
+    {"out", "DIR", G, "the folder to fill"},
+    {"out", "DIR", I, "the folder to write into (the current one)"},
     {"include", "DIR", B, "a checkout of CCCL, or a folder of headers; repeatable (the toolkit's)"},
     {"arch", "N", B, "the architecture of the PTX (90)"},
     {"cc", "COMMAND", B, "the compiler wrapper, with any options or sources (mpicc, oshcc)"},
     {"name", "NAME", V, "what to call the kernel (recorded)"},
+    {"name", "NAME", R | X, "what to call the command (its words)"},
+    {"reps", "N", X, "repetitions for each worker count"},
+    {"workers", "N[,...]", X,
+     "thread counts, set as OMP_NUM_THREADS and its kin (left as they are)"},
+    {"timeout", "T", X, "the limit for one repetition"},
+    {"device", "KIND", X, "sim runs a CUDA program on the simulated GPU"},
+    {"gpu", "MODEL[,...]", X, "the models to simulate: h100 a100 t4 (h100)"},
     {"reps", "N", R,
-     "repetitions for each worker count (200 on arrays, otherwise 20;\nfewer on a large grid)"},
-    {"seed", "S", R | V | S, "the master seed, decimal or hex (0x2a)"},
+     "repetitions for each worker count (200 on arrays, otherwise 20;\nfewer on a large grid; for "
+     "a command 20, or 3 on a set of inputs)"},
+    {"seed", "S", R | V | S | G | X, "the master seed, decimal or hex (0x2a)"},
     {"workers", "N[,...]", R,
-     "thread counts, or on a GPU the warps in a block (1,3,8);\nfor allreduce, PEs (those of the "
+     "thread counts, or on a GPU the warps in a block (1,3,8, but a command\nwithout {workers} "
+     "chooses its own); for allreduce, PEs (those of the "
      "input)"},
     {"schedule", "KIND", R, "seeded, free or both (both)"},
     {"timeout", "T", R | D, "the limit for one repetition (30s), and above 60s for a launch too"},
@@ -112,24 +160,24 @@ const flag flags[] = {
     {"launches", "N", R, "spread the repetitions over 1 to 3 jobs that run side by side (1)"},
     {"gpu", "MODEL", S, "h100, a100 or t4 (h100)"},
     {"timeout", "T", S, "the limit for the program (none)"},
-    {"allow-finding", "KIND[,...]", S, "turn off never-written, barrier or livelock"},
-    {"require", "C[,...]", R | V,
+    {"allow-finding", "KIND[,...]", S | X, "turn off never-written, barrier or livelock"},
+    {"require", "C[,...]", R | V | X,
      "add checks to the contract: exact accuracy repeatable agreement\n"
      "nan subnormals memory invariant zeros"},
-    {"allow", "C[,...]", R | V, "report these checks without failing on them"},
-    {"accumulate", "T", R | V, "the accumulator's type (the data type; f32 for f16 and bf16)"},
+    {"allow", "C[,...]", R | V | X, "report these checks without failing on them"},
+    {"accumulate", "T", R | V | G, "the accumulator's type (the data type; f32 for f16 and bf16)"},
     {"max-ulp", "X", R | V, "fail on an error above X ulp"},
     {"max-ulp", "X", C, "accept elements up to X ulp apart"},
     {"nan", "POLICY", R | V | E, "what min and max do with NaN: propagate, ignore or consistent"},
     {"no-xfail", NULL, R, "ignore the suite's expected failures"},
-    {"strict", NULL, R | V, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
-    {"label", "TEXT", R | V, "a tag for the platform, kept in the store"},
-    {"db", "FILE", R | V | E | L | D,
+    {"strict", NULL, R | V | X, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
+    {"label", "TEXT", R | V | X, "a tag for the platform, kept in the store"},
+    {"db", "FILE", R | V | E | L | D | X,
      "the store (detcheck.db), which `exact` and `doctor` leave alone"},
-    {"junit", "FILE", R | V, "also write a JUnit file"},
-    {"json", NULL, R | V | C | L | D, "print one JSON document"},
-    {"verbose", NULL, R | V, "show every check of every case"},
-    {"help", NULL, R | V | E | C | S | B | L | D, "show this help"},
+    {"junit", "FILE", R | V | X, "also write a JUnit file"},
+    {"json", NULL, R | V | C | L | D | X, "print one JSON document"},
+    {"verbose", NULL, R | V | X, "show every check of every case"},
+    {"help", NULL, R | V | E | C | S | B | L | D | X | G | I, "show this help"},
     {0},
 };
 
@@ -140,7 +188,7 @@ void print_usage(FILE *stream) {
           "Usage: detcheck COMMAND [OPTION...]\n\n",
           stream);
     for (int id = 0; id < COMMANDS; id++)
-        fprintf(stream, "  %-8s %s\n", commands[id].name, commands[id].summary);
+        fprintf(stream, "  %-9s %s\n", commands[id].name, commands[id].summary);
     fputs("\nEach command has --help. `detcheck --version` prints the version.\n\n"
           "Exit status: 0 every contract held, 1 one was broken, 2 bad usage or input, 3 could not "
           "check.\n\n"

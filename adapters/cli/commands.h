@@ -6,13 +6,16 @@
 
 typedef enum command_id {
     RUN,
+    EXEC,
     VERIFY,
+    GENERATE,
     EXACT,
     COMPARE,
     SIM,
     BUILD,
     LIST,
     DOCTOR,
+    INIT,
     COMMANDS
 } command_id;
 
@@ -31,7 +34,7 @@ typedef struct flag {
     const char *help;
 } flag;
 
-enum { MOST_FLAGS = 64 };
+enum { MOST_FLAGS = 96 };
 
 extern const command commands[COMMANDS];
 extern const flag flags[]; /* ends in a row without a name */

@@ -18,7 +18,9 @@ static bool wants_colour(void) {
 static dc_status judge(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_outcome *outcome;
     show_progress_of(call->request);
-    DC_TRY((call->command == RUN ? dc_run : dc_verify)(call->request, &outcome, error));
+    DC_TRY((call->command == RUN    ? dc_run
+            : call->command == EXEC ? dc_exec
+                                    : dc_verify)(call->request, &outcome, error));
     uint32_t style =
         (wants_colour() ? DC_STYLE_COLOUR : 0U) | (call->verbose ? DC_STYLE_VERBOSE : 0U);
     dc_status status = dc_report(outcome, format, style, stdout, error);
@@ -61,6 +63,10 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
     switch (call->command) {
     case EXACT:
         return dc_write_exact(call->request, error);
+    case GENERATE:
+        return dc_generate(call->request, stdout, error);
+    case INIT:
+        return dc_init(call->request, stdout, error);
     case COMPARE: {
         dc_status agreement = DC_OK;
         DC_TRY(dc_compare_files(call->request, call->operand, call->second, format, stdout,

@@ -181,7 +181,11 @@ dc_status dc_jobs_open(dc_executor **executor, dc_error *error) {
     jobs *j = calloc(1, sizeof *j);
     if (!j)
         return DC_NO_MEMORY(error);
-    j->executor = (dc_executor){true, execute, finish, close_jobs};
+    j->executor = (dc_executor){.rerunnable = true,
+                                .guards = true,
+                                .execute = execute,
+                                .finish = finish,
+                                .close = close_jobs};
     *executor = &j->executor;
     return DC_OK;
 }

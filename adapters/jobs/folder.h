@@ -2,17 +2,21 @@
 #ifndef DC_ADAPTERS_JOBS_FOLDER_H
 #define DC_ADAPTERS_JOBS_FOLDER_H
 
-#include <dirent.h>
-#include <unistd.h>
+#include <ftw.h>
+#include <stdio.h>
 
-/* A job's folder holds only files. */
+static inline int dc_remove_entry(const char *path, const struct stat *facts, int kind,
+                                  struct FTW *place) {
+    (void)facts;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+/* With all that is in it. It follows no link. */
 static inline void dc_remove_folder(const char *path) {
-    DIR *folder = opendir(path);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    rmdir(path);
+    nftw(path, dc_remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 #endif

@@ -1,10 +1,13 @@
-/* The keeper: `keeper FOLDER LAUNCHER...` runs a job, and sees to it that nothing of it remains.
+/* The keeper: `keeper FOLDER LAUNCHER...` runs a job or a program, and sees to it that nothing of
+ * it remains.
  *
  * It reports the launcher's wait status on descriptor 3. When the other end of that closes, as it
  * also does if detcheck is killed, it ends the job and removes the folder. Launchers put PEs into
  * process groups of their own, so it finds them as its orphans. */
 #include "adapters/jobs/folder.h"
+#include "adapters/jobs/keeping.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -25,8 +28,7 @@ enum { SOCKET = 3, STEP_MILLISECONDS = 10, STEPS_OF_GRACE = 300 };
 static volatile sig_atomic_t told_to_end;
 
 static void on_signal(int number) {
-    (void)number;
-    told_to_end = 1;
+    told_to_end |= number != SIGCHLD;
 }
 
 static bool is_my_child(long pid) {
@@ -59,7 +61,7 @@ static pid_t reap(pid_t launcher) {
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         if (pid == launcher) {
-            send(SOCKET, &status, sizeof status, MSG_NOSIGNAL);
+            send(SOCKET, &(dc_keeper_report){status, 0}, sizeof(dc_keeper_report), MSG_NOSIGNAL);
             launcher = 0;
         }
     return launcher;
@@ -79,16 +81,24 @@ int main(int argc, char **argv) {
     int failure = posix_spawnp(&launcher, argv[2], NULL, NULL, argv + 2, environ);
     if (failure) {
         fprintf(stderr, "cannot run %s: %s\n", argv[2], strerror(failure));
-        send(SOCKET, &(int){W_EXITCODE(127, 0)}, sizeof(int), MSG_NOSIGNAL);
+        send(SOCKET, &(dc_keeper_report){W_EXITCODE(127, 0), failure}, sizeof(dc_keeper_report),
+             MSG_NOSIGNAL);
     }
-    while (!told_to_end && poll(&(struct pollfd){SOCKET, POLLIN, 0}, 1, STEP_MILLISECONDS) <= 0)
+    /* Signals arrive only during the wait, so none is missed just before it. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    signal(SIGCHLD, on_signal);
+    do
         launcher = reap(launcher);
+    while (!told_to_end && ppoll(&(struct pollfd){SOCKET, POLLIN, 0}, 1, NULL, &before) <= 0);
 
     if (launcher)
         kill(launcher, SIGTERM);
     for (int step = 0; step < STEPS_OF_GRACE && (launcher = reap(launcher)); step++)
         poll(NULL, 0, STEP_MILLISECONDS);
-    while (kill_children())
+    while (waitpid(-1, NULL, WNOHANG) >= 0 && kill_children())
         wait(NULL);
     dc_remove_folder(argv[1]);
     return 0;

@@ -2,12 +2,11 @@
 
 #include "adapters/api/command.h"
 #include "adapters/jobs/folder.h"
-#include "adapters/runner/process.h"
+#include "adapters/jobs/keeping.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -22,11 +21,8 @@ static dc_path log_of(const dc_running_job *job) {
 }
 
 static void end_job(dc_running_job *job) {
-    if (job->keeper) {
-        close(job->socket);
-        while (waitpid(job->keeper, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    }
+    if (job->keeper)
+        dc_keeper_end(job->keeper, job->socket);
     for (int pe = 0; job->messages && pe < job->pes; pe++)
         free(job->messages[pe].data);
     free(job->messages);
@@ -204,13 +200,6 @@ static dc_status write_command(dc_pool *pool, const dc_running_job *job, const d
 /* Returns an errno value. */
 static int spawn_keeper(dc_running_job *job, char **words) {
     posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t signals;
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
-        return errno;
-    job->socket = dc_private_descriptor(ends[0]);
-    ends[1] = dc_private_descriptor(ends[1]);
     dc_path log = log_of(job);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -218,25 +207,10 @@ static int spawn_keeper(dc_running_job *job, char **words) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.text,
                                      O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], DC_SOCKET_FD);
-    posix_spawnattr_init(&attributes);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    int code = job->socket < 0 || ends[1] < 0
-                   ? EMFILE
-                   : posix_spawn(&job->keeper, words[0], &actions, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
+    int code = dc_keeper_start(words, environ, &actions, &job->keeper, &job->socket);
     posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (code) {
-        close(job->socket);
+    if (code)
         unlink(log.text);
-        job->keeper = 0;
-    }
     return code;
 }
 

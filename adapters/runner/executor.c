@@ -23,6 +23,11 @@ typedef struct runners {
     unsigned fp_mode;                  /* seen in this case */
     const char *models[DC_MAX_MODELS]; /* each has its own runners */
     runner all[DC_MAX_MODELS * DC_RUNNERS];
+
+    /* The last problem of `custom`, borrowed, with the outputs that its kernel declared. */
+    dc_problem declared;
+    dc_pool pool;
+    dc_items names; /* of all such outputs */
 } runners;
 
 /* One call on its way. */
@@ -118,7 +123,43 @@ static bool ask(const call *k, dc_order_kind kind, size_t workspace_bytes) {
     return k->execution->ending == DC_RETURNED;
 }
 
-static bool prepare(const call *k) {
+static dc_status take_declared(runners *r, dc_error *error) {
+    if (!r->answer.outputs)
+        return DC_BAD(error, "it has none");
+    for (int i = 0; i < r->answer.outputs; i++) {
+        dc_array output = r->answer.declared[i].array;
+        output.name = r->answer.declared[i].name;
+        DC_TRY(dc_array_settle(&output, error));
+        if (dc_arrays_find(&r->declared.outputs, output.name))
+            return DC_BAD(error, "two are named '%s'", output.name);
+        DC_TRY(dc_items_intern(&r->pool, &r->names, &output.name, error));
+        dc_arrays_put(&r->declared.outputs, &output, false);
+    }
+    return DC_OK;
+}
+
+/* Gives the call a problem with outputs. */
+static bool declare(call *k) {
+    runners *r = k->r;
+    dc_error error;
+    if (r->declared.serial != k->problem->serial) {
+        r->declared.serial = k->runner->serial = 0;
+        if (!ask(k, DC_ORDER_DECLARE, 0))
+            return false;
+        r->declared = *k->problem;
+        if (take_declared(r, &error) != DC_OK) {
+            r->declared.serial = 0;
+            k->execution->ending = DC_FAILED;
+            dc_print(k->execution->message, sizeof k->execution->message,
+                     "the kernel's declared outputs: %s", error.message);
+            return false;
+        }
+    }
+    k->problem = &r->declared;
+    return true;
+}
+
+static bool prepare(call *k) {
     runner *own = k->runner;
     if (!own->process.pid) {
         double timeout = k->c->regimen.timeout;
@@ -132,6 +173,8 @@ static bool prepare(const call *k) {
             return false;
     }
     own->used = true;
+    if (k->problem->op->opaque && !declare(k))
+        return false;
     if (own->serial == k->problem->serial && own->workers == k->repetition->workers)
         return true;
     own->serial = 0;
@@ -189,6 +232,7 @@ static void stop_all(runners *r) {
 static void finish(dc_executor *self, const dc_case *c, bool tainted, dc_execution *execution) {
     runners *r = (runners *)self;
     r->order.kind = DC_ORDER_FINISH;
+    r->declared.serial = 0;
     for (runner *own = r->all; own < r->all + DC_COUNT(r->all); own++) {
         if (own->used && own->process.pid && execution->ending == DC_RETURNED) {
             dc_process_ask(&own->process, &r->order, c->regimen.timeout, &r->answer);
@@ -209,18 +253,22 @@ static void close_runners(dc_executor *self) {
     runners *r = (runners *)self;
     stop_all(r);
     dc_arena_close(&r->arena);
+    dc_pool_free(&r->pool);
     free(r);
 }
 
 dc_status dc_runners_open(dc_executor **executor, dc_error *error) {
-
     runners *r = calloc(1, sizeof *r);
     dc_status status = r ? dc_arena_open(&r->arena, error) : DC_NO_MEMORY(error);
     if (status != DC_OK) {
         free(r);
         return status;
     }
-    r->executor = (dc_executor){true, execute, finish, close_runners};
+    r->executor = (dc_executor){.rerunnable = true,
+                                .guards = true,
+                                .execute = execute,
+                                .finish = finish,
+                                .close = close_runners};
     *executor = &r->executor;
     return DC_OK;
 }

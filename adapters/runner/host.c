@@ -34,14 +34,6 @@ static const char *map_arena(dc_host *host, const dc_arena_layout *layout) {
     return NULL;
 }
 
-static void list_settings(const dc_settings *settings, const char **list) {
-    for (int i = 0; i < settings->count; i++) {
-        *list++ = dc_settings_name(settings, i);
-        *list++ = dc_settings_value(settings, i);
-    }
-    *list = NULL;
-}
-
 /* Builds the whole call anew, so that nothing a kernel changed in it lasts, but for its state. */
 static void build_call(dc_host *host, const dc_order *order) {
     bool running = order->kind == DC_ORDER_RUN;
@@ -56,8 +48,8 @@ static void build_call(dc_host *host, const dc_order *order) {
             host->outputs[i - order->inputs] = &wire->array;
     }
     host->inputs[order->inputs] = host->outputs[order->outputs] = NULL;
-    list_settings(&host->order.params, host->params);
-    list_settings(&host->order.options, host->options);
+    dc_settings_list(&host->order.params, host->params);
+    dc_settings_list(&host->order.options, host->options);
     if (running && order->seeded)
         dc_team_seeded(&host->team, order->seed);
     else
@@ -87,15 +79,41 @@ static void tear_down(dc_host *host) {
     host->set_up = false;
 }
 
-static void prepare(dc_host *host, const dc_order *order, dc_answer *answer) {
+static bool choose_kernel(dc_host *host, const dc_order *order, dc_answer *answer) {
     const dc_kernel *kernel = &host->kernel;
     host->kernel =
         order->kernel < host->kernel_count ? dc_host_kernel(host, order->kernel) : (dc_kernel){0};
     if (!kernel->name || strcmp(kernel->name, order->name) != 0) {
         check(answer, DC_FAILED, "", "the plugin has changed since the run began");
-        return;
+        return false;
     }
     build_call(host, order);
+    return true;
+}
+
+static void declare(dc_host *host, const dc_order *order, dc_answer *answer) {
+    dc_array outputs[DC_MAX_OUTPUTS] = {{0}};
+    if (!choose_kernel(host, order, answer))
+        return;
+    if (!host->kernel.declare_outputs) {
+        outputs[0] = *host->inputs[0];
+        outputs[0].name = "out";
+    } else if (!check(answer, DC_REFUSED, "", host->kernel.declare_outputs(&host->call, outputs))) {
+        return;
+    }
+    for (int i = 0; i < DC_MAX_OUTPUTS && outputs[i].name; i++) {
+        dc_wire_array *wire = &answer->declared[answer->outputs++];
+        wire->array = outputs[i];
+        dc_print(wire->name, sizeof wire->name, "%s", outputs[i].name);
+        check(answer, DC_FAILED, "an output's name is too long: ",
+              strlen(outputs[i].name) > DC_MAX_NAME ? outputs[i].name : NULL);
+    }
+}
+
+static void prepare(dc_host *host, const dc_order *order, dc_answer *answer) {
+    const dc_kernel *kernel = &host->kernel;
+    if (!choose_kernel(host, order, answer))
+        return;
     host->set_up =
         check(answer, DC_REFUSED, "", kernel->supports ? kernel->supports(&host->call) : NULL) &&
         check(answer, DC_FAILED,
@@ -145,6 +163,8 @@ void dc_host_serve(dc_host *host, const dc_order *order, dc_answer *answer) {
     if (order->kind == DC_ORDER_FINISH)
         answer->fp_mode = host->set_plugin_threads ? dc_openmp_fp_mode(host->order.workers) : 0;
     else if (check(answer, DC_FAILED, "cannot map the arrays: ", map_arena(host, &order->layout)))
-        (order->kind == DC_ORDER_RUN ? run : prepare)(host, order, answer);
+        (order->kind == DC_ORDER_RUN       ? run
+         : order->kind == DC_ORDER_DECLARE ? declare
+                                           : prepare)(host, order, answer);
     answer->fp_mode |= dc_fp_mode() | host->team.fp_mode;
 }

@@ -27,13 +27,14 @@ typedef struct dc_arena_layout {
 
 typedef enum dc_order_kind {
     DC_ORDER_DESCRIBE,
+    DC_ORDER_DECLARE, /* tears the last call down, and asks `custom` for its outputs */
     DC_ORDER_PREPARE, /* tears the last call down, then `supports`, `setup`, `workspace_bytes` */
     DC_ORDER_RUN,
     DC_ORDER_FINISH /* tears down, and looks at the floating-point mode of OpenMP's threads */
 } dc_order_kind;
 
 typedef struct dc_wire_array {
-    char name[32];
+    char name[DC_MAX_NAME + 1];
     size_t offset;
     dc_array array; /* without its pointers */
 } dc_wire_array;
@@ -68,6 +69,8 @@ typedef struct dc_answer {
     bool seeded;
     size_t workspace_bytes;
     int64_t lengths[DC_MAX_ARRAYS];
+    int outputs;
+    dc_wire_array declared[DC_MAX_OUTPUTS];
     int kernel_count;
     dc_kernel_info kernel;
     dc_gpu gpu;

@@ -66,3 +66,13 @@ dc_status dc_items_extend(dc_pool *pool, dc_items *items, const dc_items *more, 
         DC_TRY(dc_items_add(pool, items, more->at[i], error));
     return DC_OK;
 }
+
+dc_status dc_items_intern(dc_pool *pool, dc_items *names, const char **name, dc_error *error) {
+    int i = 0;
+    while (i < names->count && strcmp(names->at[i], *name) != 0)
+        i++;
+    if (i == names->count)
+        DC_TRY(dc_items_add(pool, names, dc_pool_print(pool, "%s", *name), error));
+    *name = names->at[i];
+    return DC_OK;
+}

@@ -26,4 +26,7 @@ typedef struct dc_items {
 dc_status dc_items_add(dc_pool *pool, dc_items *items, void *item, dc_error *error);
 dc_status dc_items_extend(dc_pool *pool, dc_items *items, const dc_items *more, dc_error *error);
 
+/* Points `*name` at its copy in a list of strings, which gets one if it has none. */
+dc_status dc_items_intern(dc_pool *pool, dc_items *names, const char **name, dc_error *error);
+
 #endif

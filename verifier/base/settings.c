@@ -101,3 +101,11 @@ void dc_settings_write(const dc_settings *settings, dc_text *text) {
         dc_text_add(text, "%s%s=%s", i ? "," : "", dc_settings_name(settings, i),
                     dc_settings_value(settings, i));
 }
+
+void dc_settings_list(const dc_settings *settings, const char **list) {
+    for (int i = 0; i < settings->count; i++) {
+        *list++ = dc_settings_name(settings, i);
+        *list++ = dc_settings_value(settings, i);
+    }
+    *list = NULL;
+}

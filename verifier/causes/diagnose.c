@@ -178,6 +178,11 @@ static dc_diagnosis blame_variation(dc_inquiry *inquiry) {
     dc_diagnosis place = dc_blame_place(inquiry);
     if (place.cause)
         return place;
+    if (inquiry->subject->problem.op->opaque)
+        return difference->elements && difference->in_sign_of_zero == difference->elements
+                   ? dc_diagnosed(DC_CAUSE_SIGNED_ZERO, "only the signs of zeros vary")
+                   : dc_diagnosed(DC_CAUSE_UNKNOWN, "without an oracle or controls, reordering "
+                                                    "cannot be told from a lost update");
     if (difference->elements && strcmp(difference->widest.output, "out") != 0)
         return dc_diagnosed(DC_CAUSE_REORDERING, "only `arg` varies, between positions that tie");
     if (difference->in_nan)

@@ -45,7 +45,8 @@ dc_diagnosis dc_blame_place(dc_inquiry *inquiry) {
     dc_repetition elsewhere = within->first;
     moved.placement = within->second.placement;
     elsewhere.runner = within->second.runner;
-    if (dc_makes_the_difference(inquiry, &own, &within->first, &moved) &&
+    if (inquiry->executor->guards &&
+        dc_makes_the_difference(inquiry, &own, &within->first, &moved) &&
         !dc_schedule_matters(inquiry, &own, &within->first))
         return dc_diagnosed(DC_CAUSE_ALIGNMENT, "with all else fixed, the bits follow the arrays' "
                                                 "addresses");
@@ -60,7 +61,8 @@ void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
                          const dc_repetition *repetition, dc_hash wrong) {
     dc_hash again[2];
     for (int round = 0; round < 2; round++) {
-        if (!inquiry->last.seeded || inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+        if (!inquiry->executor->guards || !inquiry->last.seeded ||
+            inquiry->result->findings[DC_CHECK_MEMORY].violated ||
             !dc_inquiry_execute(inquiry, trial, repetition))
             return;
         again[round] = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
@@ -87,7 +89,7 @@ void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_rep
         {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
         {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
     };
-    for (int i = 0; i < DC_COUNT(places); i++) {
+    for (int i = 0; inquiry->executor->guards && i < DC_COUNT(places); i++) {
         dc_repetition changed = *base;
         changed.poison ^= places[i].poison;
         if (inquiry->result->findings[DC_CHECK_MEMORY].violated ||

@@ -24,15 +24,25 @@ static uint64_t values_between(dc_dtype dtype, uint64_t a, uint64_t b) {
     return a > b ? a - b : b - a;
 }
 
+double dc_ulps_apart(dc_dtype dtype, uint64_t a, uint64_t b) {
+    if (!dc_types[dtype].is_float || !dc_is_finite(dtype, a) || !dc_is_finite(dtype, b))
+        return 0;
+    /* The two zeros have neighbouring keys. */
+    return (double)(values_between(dtype, a, b) - (((a ^ b) & dc_sign_bit(dtype)) != 0));
+}
+
 void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc_arrays *first,
                 const dc_arrays *second, dc_difference *difference) {
+    bool opaque = subject->problem.op->opaque;
     uint64_t widest = 0;
     *difference = (dc_difference){0};
     for (int o = 0; o < first->count && o < second->count; o++) {
         const dc_array *a = &first->items[o];
         const dc_array *b = &second->items[o];
-        for (int64_t i = 0; i < a->count && i < b->count && i < subject->problem.groups.count;
-             i++) {
+        int64_t count = !opaque                ? subject->problem.groups.count
+                        : a->dtype == b->dtype ? a->count
+                                               : 0;
+        for (int64_t i = 0; i < a->count && i < b->count && i < count; i++) {
             if (dc_same_bits(a->dtype, dc_get(a, i), dc_get(b, i)))
                 continue;
             if (difference->elements < DC_VARYING_KEPT)
@@ -40,14 +50,19 @@ void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc
             difference->elements++;
             if (o == 0 && subject->exact)
                 classify(subject, contract, i, dc_get(a, i), dc_get(b, i), difference);
-            /* A difference in `out` says more than any in another output. */
-            uint64_t apart = o == 0 ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;
+            difference->in_sign_of_zero +=
+                opaque && dc_same_value(a->dtype, dc_get(a, i), dc_get(b, i));
+            /* A difference in `out` says more than any in an output of structure. */
+            uint64_t apart =
+                o == 0 || opaque ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;
             if (apart > widest) {
                 widest = apart;
                 difference->widest = dc_witness_of(subject, contract, b, i);
                 difference->other_bits = dc_get(a, i);
-                difference->ulps =
-                    o == 0 ? dc_ulps_between(subject, i, dc_get(a, i), dc_get(b, i)) : 0;
+                difference->ulps = opaque ? dc_ulps_apart(a->dtype, dc_get(a, i), dc_get(b, i))
+                                   : o == 0
+                                       ? dc_ulps_between(subject, i, dc_get(a, i), dc_get(b, i))
+                                       : 0;
             }
         }
     }

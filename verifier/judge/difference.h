@@ -19,6 +19,10 @@ typedef struct dc_difference {
     int64_t by_half_a_term; /* of average size, or more */
 } dc_difference;
 
+/* The steps from one finite float to another, for where no exact result sets the ulp. Otherwise 0.
+ */
+double dc_ulps_apart(dc_dtype dtype, uint64_t a, uint64_t b);
+
 /* Compares the elements that both outputs and the subject have. */
 void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc_arrays *first,
                 const dc_arrays *second, dc_difference *difference);

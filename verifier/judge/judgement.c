@@ -29,6 +29,9 @@ static dc_witness describe(const dc_subject *subject, const dc_contract *contrac
 
 dc_witness dc_witness_of(const dc_subject *subject, const dc_contract *contract,
                          const dc_array *output, int64_t index) {
+    if (subject->problem.op->opaque)
+        return (dc_witness){output->name, index, output->dtype, dc_get(output, index), 0,
+                            NAN,          NAN,   NAN,           .unjudged = true};
     if (subject->problem.op->on_grid)
         return dc_cell_witness(subject, contract, output, index);
     if (strcmp(output->name, "out") != 0)
@@ -161,8 +164,23 @@ static void judge_bystander(const dc_subject *subject, const dc_contract *contra
                           "a PE outside the team did not keep its input");
 }
 
+/* Without an oracle, there is only what can be compared. All NaNs count as one value. */
+static void count_comparable(const dc_arrays *outputs, dc_judgement *judgement) {
+    *judgement = (dc_judgement){.max_share = NAN};
+    for (const dc_array *output = outputs->items; output < outputs->items + outputs->count;
+         output++) {
+        judgement->elements += output->count;
+        for (int64_t i = 0; i < output->count; i++)
+            judgement->decided += !dc_is_nan(output->dtype, dc_get(output, i));
+    }
+}
+
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement) {
+    if (subject->problem.op->opaque) {
+        count_comparable(outputs, judgement);
+        return;
+    }
     if (subject->problem.op->on_grid) {
         dc_judge_grid(subject, contract, outputs, judgement);
         return;

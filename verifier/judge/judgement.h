@@ -14,6 +14,7 @@ typedef struct dc_witness {
     double ulp;
     double share;
     double condition;
+    bool unjudged; /* there is no oracle, so `exact_bits` means nothing */
 } dc_witness;
 
 typedef struct dc_tally {

@@ -8,6 +8,8 @@
 
 dc_status dc_subject_solve(dc_subject *subject, const dc_oracle *oracle, dc_error *error) {
     subject->oracle = oracle;
+    if (subject->problem.op->opaque)
+        return DC_OK;
     if (subject->problem.op->on_grid)
         return dc_grid_solve(subject, error);
     if (!subject->exact)

@@ -5,7 +5,7 @@
 #include "verifier/operations/problem.h"
 
 extern const dc_operation dc_op_reduce, dc_op_segmented_reduce, dc_op_reduce_by_key, dc_op_scan,
-    dc_op_scatter, dc_op_allreduce, dc_op_stencil, dc_op_wave;
+    dc_op_scatter, dc_op_allreduce, dc_op_stencil, dc_op_wave, dc_op_custom;
 
 extern const char *const dc_empty_words[];
 

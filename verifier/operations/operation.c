@@ -4,8 +4,8 @@
 #include <string.h>
 
 const dc_operation *const dc_operations[] = {
-    &dc_op_reduce,    &dc_op_segmented_reduce, &dc_op_reduce_by_key, &dc_op_scan, &dc_op_scatter,
-    &dc_op_allreduce, &dc_op_stencil,          &dc_op_wave,          NULL,
+    &dc_op_reduce,    &dc_op_segmented_reduce, &dc_op_reduce_by_key, &dc_op_scan,   &dc_op_scatter,
+    &dc_op_allreduce, &dc_op_stencil,          &dc_op_wave,          &dc_op_custom, NULL,
 };
 
 const char *const dc_empty_words[] = {"identity", "zero", NULL};
@@ -63,6 +63,8 @@ static dc_status set_param(const dc_param_schema *param, const char *word, dc_se
 }
 
 dc_status dc_operation_check_params(const dc_operation *op, dc_settings *params, dc_error *error) {
+    if (op->opaque)
+        return DC_OK;
     const char *names[DC_COUNT(op->params)] = {0};
     for (int i = 0; op->params[i].name; i++)
         names[i] = op->params[i].name;

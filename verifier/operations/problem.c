@@ -38,8 +38,10 @@ static dc_status check_arrays(dc_problem *problem, dc_error *error) {
 
 static void find_terms(dc_problem *problem) {
     const dc_array *initial = dc_arrays_find(&problem->inputs, "initial");
-    problem->values = *dc_arrays_find(&problem->inputs, problem->op->arrays[0].name);
-    problem->initial = initial ? *initial : (dc_array){0};
+    problem->values = problem->op->opaque
+                          ? problem->inputs.items[0]
+                          : *dc_arrays_find(&problem->inputs, problem->op->arrays[0].name);
+    problem->initial = initial && !problem->op->opaque ? *initial : (dc_array){0};
     problem->serial = next_serial();
 }
 

@@ -2,7 +2,7 @@
  *
  * Each element of `out` reduces a group of terms. An operation describes that grouping once; the
  * oracle, the bounds, the controls and the causes work on groups alone. The exceptions are
- * `stencil` and `wave`, which describe a grid. */
+ * `stencil` and `wave`, which describe a grid, and `custom`, which describes nothing. */
 #ifndef DC_VERIFIER_OPERATIONS_PROBLEM_H
 #define DC_VERIFIER_OPERATIONS_PROBLEM_H
 
@@ -58,6 +58,14 @@ extern const dc_operation *const dc_operations[]; /* ends in NULL */
 dc_status dc_operation_find(const char *name, const dc_operation **op, dc_error *error);
 dc_status dc_operation_array(const dc_operation *op, const char *name,
                              const dc_array_schema **schema, dc_error *error);
+
+/* Of an input or output of `custom`. */
+enum { DC_MAX_NAME = 31 };
+dc_status dc_check_array_name(const char *name, dc_error *error);
+
+/* Checks the name, type and shape of an array that a user's code described, and sets its count. */
+dc_status dc_array_settle(dc_array *array, dc_error *error);
+
 bool dc_operation_has_param(const dc_operation *op, const char *name);
 
 /* Checks parameters and rewrites them in their canonical form, which leaves defaults out. */
@@ -114,6 +122,12 @@ dc_problem dc_problem_steps(const dc_problem *source, const dc_array *state, int
 
 /* The first optional array or parameter that the problem needs and `handles` lacks, or NULL. */
 const char *dc_problem_unhandled(const dc_problem *problem, const char *handles);
+
+/* What a kernel is given that cannot do without the optional arrays and parameters in `needs`: the
+ * problem's own, and for those that it lacks, ones that change no result. DC_UNABLE says that there
+ * are none. The caller frees `inputs`, also after a failure. */
+dc_status dc_problem_complete(const dc_problem *problem, const char *needs, const char *handles,
+                              dc_arrays *inputs, dc_settings *params, dc_error *error);
 
 static inline int64_t dc_group_length(const dc_groups *groups, int64_t group) {
     return groups->end[group] - groups->begin[group];

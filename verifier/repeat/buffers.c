@@ -147,7 +147,7 @@ dc_diagnosis dc_buffers_locate(const dc_buffers *buffers, const unsigned char *a
                         count);
 }
 
-static dc_diagnosis find_change(const dc_array *original, const dc_array *now) {
+dc_diagnosis dc_find_change(const dc_array *original, const dc_array *now) {
     int64_t i = 0;
     /* Bounded, since a stray thread could put the value back. */
     while (i + 1 < now->count && dc_get(original, i) == dc_get(now, i))
@@ -179,6 +179,6 @@ dc_diagnosis dc_buffers_inspect(const dc_buffers *buffers, const dc_kernel_info 
     for (int i = 0; i < buffers->inputs; i++)
         if (!dc_in_list(kernel->in_place, buffers->arrays[i].name) &&
             memcmp(buffers->arrays[i].data, problem->inputs.items[i].data, buffers->bytes[i]) != 0)
-            return find_change(&problem->inputs.items[i], &buffers->arrays[i]);
+            return dc_find_change(&problem->inputs.items[i], &buffers->arrays[i]);
     return (dc_diagnosis){0};
 }

@@ -38,6 +38,9 @@ void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
 dc_diagnosis dc_buffers_inspect(const dc_buffers *buffers, const dc_kernel_info *kernel,
                                 const dc_problem *problem, const dc_repetition *repetition);
 
+/* Says where an input that was changed first differs. */
+dc_diagnosis dc_find_change(const dc_array *original, const dc_array *now);
+
 /* Says where an access outside the buffers fell, relative to the nearest one. */
 dc_diagnosis dc_buffers_locate(const dc_buffers *buffers, const unsigned char *address,
                                const char *access);

@@ -7,11 +7,21 @@
 #include "verifier/causes/cause.h"
 #include "verifier/judge/contract.h"
 #include "verifier/judge/subject.h"
+#include "verifier/operations/rows.h"
 
 #include <detcheck/base/generator.h>
 #include <detcheck/plugin.h>
 
-/* A kernel's descriptor, copied out of the runner that loaded it. */
+typedef enum dc_form {
+    DC_FORM_PLUGIN,
+    DC_FORM_COMMAND,
+    DC_FORM_FUNCTION,
+    /* The cases of these two get their executor from whoever planned them. */
+    DC_FORM_RECORDED,
+    DC_FORM_PROGRAM
+} dc_form;
+
+/* A kernel's descriptor. A plugin's is copied out of the runner that loaded it. */
 typedef struct dc_kernel_info {
     char name[128];
     char op[64];
@@ -30,11 +40,17 @@ typedef struct dc_kernel_info {
     dc_clauses clauses;
     int index; /* in its plugin */
 
-    /* Filled in by whoever asked the runner. Recorded outputs have no plugin. */
-    const char *plugin;
-    dc_hash plugin_hash;
+    /* Filled in by whoever asked the runner. */
+    const char *plugin;  /* NULL for the other forms */
+    dc_hash plugin_hash; /* or of a command's words */
     bool shipped;
     int oldest_arch; /* that its PTX runs on, such as 75; 0 if that is not known */
+
+    dc_form form;
+    const char *needs;          /* as in a dc_function, or NULL */
+    const char *const *command; /* of a command or a program; ends in NULL */
+    const char *directory;      /* where that starts, or NULL */
+    const dc_function *function;
 } dc_kernel_info;
 
 /* An input: a generator's recipe, or the user's arrays with the rest of a recipe. */
@@ -45,8 +61,9 @@ typedef struct dc_source {
     const dc_arrays *arrays;
     const char *const *origins; /* alternates the arrays' names and files; ends in NULL */
     const char *label;
-    int pes;      /* of a collective, or 0 */
-    dc_hash hash; /* of all that the problem depends on */
+    const char *layout; /* the options that say how those files are laid out, or NULL */
+    int pes;            /* of a collective, or 0 */
+    dc_hash hash;       /* of all that the problem depends on */
 } dc_source;
 
 /* Makes the source's problem (probe 0) or one of its probes, and says in `label`, if that is not
@@ -71,7 +88,7 @@ enum {
 typedef struct dc_regimen {
     int64_t reps; /* for each configuration */
     int configurations;
-    int workers[DC_MAX_CONFIGURATIONS];
+    int workers[DC_MAX_CONFIGURATIONS]; /* 0 leaves the number to a command or a function */
     dc_schedule schedule;
     double timeout; /* seconds */
     dc_device_choice device;
@@ -153,6 +170,8 @@ typedef struct dc_case {
     dc_items snapshots;    /* dc_snapshots, by step */
     const char *partition; /* of a recorded run, or NULL */
     const char *warning;   /* about its files, or NULL */
+    const char *rerun;     /* in place of the usual words after the program's name, or NULL */
+    dc_batching batching;
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
     bool optional;
 } dc_case;

@@ -92,8 +92,8 @@ static dc_status add_pattern(counting *census, dc_hash hash, const dc_repetition
         inquiry->wrong_repetition = *repetition;
     }
     /* An output with no element to measure has no error, unless its length is wrong. */
-    bool is_measured =
-        !judgement.lost_track && (judgement.worst[0].output || !judgement.structure_wrong);
+    bool is_measured = !inquiry->subject->problem.op->opaque && !judgement.lost_track &&
+                       (judgement.worst[0].output || !judgement.structure_wrong);
     pattern->max_ulp = is_measured ? fmax(judgement.worst[0].ulp, 0) : NAN;
     add_measures(inquiry, &judgement, pattern->max_ulp);
     memcpy(pattern->histogram, judgement.histogram, sizeof pattern->histogram);
@@ -205,8 +205,7 @@ bool dc_take_census(dc_inquiry *inquiry) {
                  inquiry->last.message);
     }
     /* One repetition has met only one poison. A grid's single steps meet both. */
-    if (regimen->reps == 1 && inquiry->executor->rerunnable &&
-        inquiry->subject->problem.grid.steps < 2)
+    if (regimen->reps == 1 && inquiry->executor->guards && inquiry->subject->problem.grid.steps < 2)
         dc_run_trial(inquiry, &trial, 1, 1, NULL);
     return inquiry->ending == DC_RETURNED;
 }

@@ -16,9 +16,9 @@ static void describe_variation(dc_inquiry *inquiry) {
     dc_print(finding->detail, sizeof finding->detail,
              "%" PRId64 " patterns in %" PRId64 " repetitions", most->patterns,
              most->seeded_reps + most->free_reps);
-    if (inquiry->executor->rerunnable)
-        dc_append(finding->detail, sizeof finding->detail, " ", "on %s",
-                  dc_configuration_text(inquiry->c, most->workers, most->model).text);
+    dc_short_text configuration = dc_configuration_text(inquiry->c, most->workers, most->model);
+    if (inquiry->c->kernel->form != DC_FORM_RECORDED && *configuration.text)
+        dc_append(finding->detail, sizeof finding->detail, " ", "on %s", configuration.text);
     finding->witness = difference->widest;
     if (difference->elements)
         dc_append(finding->detail, sizeof finding->detail, "; ",
@@ -44,7 +44,7 @@ static void state_strength(dc_inquiry *inquiry) {
         return;
     }
     char schedules[80];
-    if (!inquiry->executor->rerunnable)
+    if (inquiry->c->kernel->form == DC_FORM_RECORDED)
         dc_print(schedules, sizeof schedules, "recorded elsewhere");
     else if (first->seeded_reps && first->free_reps)
         dc_print(schedules, sizeof schedules, "%" PRId64 " seeded, %" PRId64 " free",
@@ -61,7 +61,7 @@ static void state_strength(dc_inquiry *inquiry) {
              "%" PRId64 " equal repetitions (%s): under %.2g%% of such runs differ, at 95%% "
              "confidence",
              reps, schedules, 100 * result->strength);
-    if (!result->order_matters)
+    if (!result->order_matters && !inquiry->subject->problem.op->opaque)
         dc_append(finding->detail, sizeof finding->detail, "; ",
                   "this input could not have shown reordering, since every order gives the same "
                   "result");
@@ -73,6 +73,8 @@ static void check_repeatability(dc_inquiry *inquiry) {
     for (int64_t group = 0; group < subject->problem.groups.count && !result->order_matters;
          group++)
         result->order_matters = dc_order_matters(subject, group, inquiry->c->contract.accumulator);
+    if (result->findings[DC_CHECK_REPEATABLE].violated)
+        return;
     if (inquiry->within.seen)
         describe_variation(inquiry);
     else
@@ -80,13 +82,15 @@ static void check_repeatability(dc_inquiry *inquiry) {
 }
 
 static void rerun(dc_inquiry *inquiry) {
-    if (inquiry->subject->problem.op->on_grid ? dc_examine_fields(inquiry)
-                                              : dc_run_controls(inquiry) && dc_run_probes(inquiry))
+    const dc_operation *op = inquiry->subject->problem.op;
+    bool goes_on = op->opaque || (op->on_grid ? dc_examine_fields(inquiry)
+                                              : dc_run_controls(inquiry) && dc_run_probes(inquiry));
+    if (goes_on)
         dc_check_invariance(inquiry);
-    inquiry->result->findings[DC_CHECK_MEMORY].held = true;
+    inquiry->result->findings[DC_CHECK_MEMORY].held = inquiry->executor->guards;
 }
 
-static void judge_recorded(dc_inquiry *inquiry) {
+void dc_judge_recorded(dc_inquiry *inquiry) {
     const dc_arrays *outputs = &inquiry->subject->problem.outputs;
     for (int i = inquiry->reference.count; i < outputs->count; i++)
         dc_inquiry_note(inquiry,
@@ -104,6 +108,32 @@ static void judge_recorded(dc_inquiry *inquiry) {
                         inquiry->blind, dc_plural(inquiry->blind));
 }
 
+static void examine(dc_inquiry *inquiry) {
+    dc_executor *executor = inquiry->executor;
+    if (executor->examine)
+        executor->examine(executor, inquiry);
+    else
+        (executor->rerunnable ? rerun : dc_judge_recorded)(inquiry);
+}
+
+/* What this form of kernel, or this operation, leaves unchecked. */
+static void note_limits(dc_inquiry *inquiry) {
+    const dc_kernel_info *kernel = inquiry->c->kernel;
+    const dc_arrays *outputs = &inquiry->subject->problem.outputs;
+    if (!inquiry->reference.count)
+        return;
+    if (inquiry->subject->problem.op->opaque)
+        dc_inquiry_note(inquiry, "accuracy was not checked: there is no oracle");
+    if (kernel->function && !kernel->function->isolated)
+        dc_inquiry_note(inquiry, "the function ran in the caller's process, so a difference "
+                                 "between processes would not show");
+    for (int i = inquiry->reference.count;
+         (kernel->function || kernel->command) && i < outputs->count; i++)
+        if (!inquiry->subject->problem.op->outputs[i].optional)
+            dc_inquiry_note(inquiry, "`%s` was not checked: the kernel did not give it",
+                            outputs->items[i].name);
+}
+
 /* A wrong result may have come with damage that nothing here can see. */
 static bool is_tainted(const dc_inquiry *inquiry) {
     return inquiry->result->findings[DC_CHECK_MEMORY].violated ||
@@ -116,18 +146,24 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
     if (c->warning)
         dc_inquiry_note(&inquiry, "%s", c->warning);
     if (dc_take_census(&inquiry))
-        (executor->rerunnable ? rerun : judge_recorded)(&inquiry);
+        examine(&inquiry);
+    note_limits(&inquiry);
     if (result->pattern_count)
         check_repeatability(&inquiry);
 
     /* Only the end of a case shows the mode of the kernel's own threads. */
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
-    if (inquiry.fp_mode & DC_MODE_FLUSHES && !subject->problem.op->on_grid)
+    if (inquiry.fp_mode & DC_MODE_FLUSHES && !subject->problem.op->on_grid &&
+        !subject->problem.op->opaque)
         dc_probe_subnormals(&inquiry);
     if (inquiry.fp_mode)
-        dc_inquiry_note(&inquiry, "the kernel left %s on; its runners were replaced",
-                        dc_fp_mode_text(inquiry.fp_mode));
-    (subject->problem.op->on_grid ? dc_find_field_causes : dc_find_causes)(&inquiry);
+        dc_inquiry_note(&inquiry, "the kernel left %s on; %s", dc_fp_mode_text(inquiry.fp_mode),
+                        c->kernel->form == DC_FORM_PLUGIN ? "its runners were replaced"
+                                                          : "the calling thread got its mode back");
+    if (executor->explain)
+        executor->explain(executor, &inquiry);
+    else
+        (subject->problem.op->on_grid ? dc_find_field_causes : dc_find_causes)(&inquiry);
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
 
     dc_give_verdict(&inquiry);

@@ -21,7 +21,14 @@ typedef struct dc_repetition {
     unsigned poison;
 } dc_repetition;
 
-typedef enum dc_ending { DC_RETURNED, DC_REFUSED, DC_FAILED, DC_CRASHED, DC_HUNG } dc_ending;
+typedef enum dc_ending {
+    DC_RETURNED,
+    DC_REFUSED,
+    DC_FAILED,
+    DC_CRASHED,
+    DC_HUNG,
+    DC_MISSHAPEN /* an output has the wrong shape, so none of it can be judged */
+} dc_ending;
 
 /* What the PEs of a job said of themselves. */
 typedef struct dc_launch {
@@ -37,20 +44,27 @@ typedef struct dc_execution {
     bool seeded;         /* the seed really decided the schedule */
     unsigned fp_mode;    /* as the kernel left it */
     dc_launch launch;
+    const char *note; /* for the case, or NULL */
 } dc_execution;
 
 typedef struct dc_executor dc_executor;
+struct dc_inquiry;
 
 /* The functions fill in a zeroed execution, and report their own failures as DC_FAILED. */
 struct dc_executor {
-    /* It runs any problem, in poisoned memory. Otherwise it holds outputs of the case's own, and
-     * a repetition's index picks one. */
+    /* It runs any problem. Otherwise it holds outputs, and a repetition's index picks one. */
     bool rerunnable;
+    bool guards;  /* it places and poisons the kernel's memory */
+    bool stopped; /* the user asked it to end the run */
     void (*execute)(dc_executor *self, const dc_case *c, const dc_problem *problem,
                     const dc_repetition *repetition, dc_execution *execution);
-    /* Ends a case. With `tainted`, nothing of the kernel's process state may reach the next. */
+    /* Ends a case. With `tainted`, nothing of the kernel's process state may reach the next. May be
+     * NULL. */
     void (*finish)(dc_executor *self, const dc_case *c, bool tainted, dc_execution *execution);
     void (*close)(dc_executor *self);
+    /* If set, these take the place of the stages after the census, and of the search for causes. */
+    void (*examine)(dc_executor *self, struct dc_inquiry *inquiry);
+    void (*explain)(dc_executor *self, struct dc_inquiry *inquiry);
 };
 
 #endif

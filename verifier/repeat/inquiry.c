@@ -54,14 +54,15 @@ dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration
 }
 
 dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model) {
-    dc_short_text text;
-    dc_print(text.text, sizeof text.text,
-             model                       ? "%d warp%s a block"
-             : c->source->op->collective ? "%d PE%s"
-                                         : "%d worker%s",
-             workers, dc_plural(workers));
+    dc_short_text text = {""};
+    if (workers)
+        dc_print(text.text, sizeof text.text,
+                 model && c->kernel->form == DC_FORM_PLUGIN ? "%d warp%s a block"
+                 : c->source->op->collective                ? "%d PE%s"
+                                                            : "%d worker%s",
+                 workers, dc_plural(workers));
     if (strcmp(c->site.device, "sim") == 0)
-        dc_append(text.text, sizeof text.text, " ", "of the simulated %s", model);
+        dc_append(text.text, sizeof text.text, " of ", "the simulated %s", model);
     return text;
 }
 
@@ -70,13 +71,18 @@ static void describe(const dc_inquiry *inquiry, const dc_trial *trial,
     dc_short_text configuration =
         dc_configuration_text(inquiry->c, repetition->workers, repetition->model);
     dc_print(text, size, "%s", trial->label ? trial->label : "");
-    if (!inquiry->executor->rerunnable)
+    if (inquiry->c->kernel->form == DC_FORM_RECORDED) {
         dc_append(text, size, ", ", "output %" PRId64, repetition->index + 1);
-    else if (inquiry->last.seeded)
-        dc_append(text, size, ", ", "%s, schedule 0x%016" PRIx64, configuration.text,
-                  repetition->seed);
+        return;
+    }
+    if (*configuration.text)
+        dc_append(text, size, ", ", "%s", configuration.text);
+    if (inquiry->last.seeded)
+        dc_append(text, size, ", ", "schedule 0x%016" PRIx64, repetition->seed);
+    else if (inquiry->c->kernel->form == DC_FORM_PLUGIN)
+        dc_append(text, size, ", ", "free schedule");
     else
-        dc_append(text, size, ", ", "%s, free schedule", configuration.text);
+        dc_append(text, size, ", ", "repetition %" PRId64, repetition->index + 1);
 }
 
 dc_finding *dc_inquiry_violate(dc_inquiry *inquiry, dc_check check, const dc_trial *trial,
@@ -102,6 +108,8 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
     inquiry->fp_mode |= last->fp_mode;
     dc_meter_tick(&inquiry->subject->meter,
                   DC_EFFORT_OF_CALL * (double)trial->subject->problem.grid.steps);
+    if (last->note)
+        dc_inquiry_note(inquiry, "%s", last->note);
     if (last->launch.nodes)
         inquiry->result->launch = last->launch;
     dc_finding *finding =
@@ -109,6 +117,11 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
     if (finding) {
         dc_print(finding->detail, sizeof finding->detail, "%s", last->damage.evidence);
         finding->diagnosis.cause = last->damage.cause;
+    }
+    if (last->ending == DC_MISSHAPEN &&
+        (finding = dc_inquiry_violate(inquiry, DC_CHECK_EXACT, trial, repetition))) {
+        dc_print(finding->detail, sizeof finding->detail, "%s", last->message);
+        finding->diagnosis.cause = DC_CAUSE_STRUCTURE;
     }
     if (last->ending == DC_REFUSED) {
         dc_inquiry_note(inquiry, "the kernel refused %s: %s",
@@ -125,7 +138,8 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
 
 void dc_inquiry_finish(dc_inquiry *inquiry, bool tainted) {
     dc_execution execution = {0};
-    inquiry->executor->finish(inquiry->executor, inquiry->c, tainted, &execution);
+    if (inquiry->executor->finish)
+        inquiry->executor->finish(inquiry->executor, inquiry->c, tainted, &execution);
     inquiry->fp_mode |= execution.fp_mode;
     if (execution.ending != DC_RETURNED)
         end(inquiry, execution.ending, execution.message);
@@ -219,6 +233,8 @@ void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repet
     const dc_arrays *outputs = &inquiry->last.outputs;
     dc_judge(trial->subject, &contract, outputs, judgement);
     inquiry->structure_wrong |= judgement->structure_wrong;
+    if (trial->subject->problem.op->opaque)
+        return;
     if (trial->subject->problem.op->on_grid)
         dc_note_field(inquiry, trial, repetition, judgement);
     else if (judgement->wrong)
@@ -239,6 +255,8 @@ void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repet
 static bool is_suspect(const dc_subject *subject, const dc_array *output, int64_t index,
                        const dc_repetition *repetition) {
     uint64_t poison = dc_output_poison(output->dtype, repetition);
+    if (subject->problem.op->opaque)
+        return dc_get(output, index) == poison;
     return dc_get(output, index) == poison && index < subject->problem.groups.count &&
            dc_subject_answer(subject, output->name, index, DC_NAN_PROPAGATE) != poison;
 }
@@ -276,7 +294,7 @@ static void report_unwritten(dc_inquiry *inquiry, const dc_trial *trial, const d
 
 bool dc_inquiry_find_unwritten(dc_inquiry *inquiry, const dc_trial *trial,
                                const dc_repetition *repetition) {
-    if (!inquiry->executor->rerunnable || inquiry->result->findings[DC_CHECK_MEMORY].violated ||
+    if (!inquiry->executor->guards || inquiry->result->findings[DC_CHECK_MEMORY].violated ||
         !holds_poison(trial->subject, &inquiry->last.outputs, repetition))
         return true;
     dc_arrays before = {0};

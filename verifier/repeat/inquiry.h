@@ -42,6 +42,7 @@ typedef struct dc_inquiry {
     dc_repetition wrong_repetition; /* the first such */
     bool ones_wrong;
     bool controls_ran;
+    bool batches_open; /* they were asked for, and could not be compared */
     dc_clues clues;
     dc_clues control_clues;
 
@@ -73,7 +74,7 @@ bool dc_inquiry_ok(dc_inquiry *inquiry, dc_status status);
 /* Repetition `index` of a configuration. Its factors cycle with different periods. */
 dc_repetition dc_inquiry_repetition(const dc_inquiry *inquiry, int configuration, int64_t index);
 
-/* "3 workers", "3 PEs", or "3 warps a block of the simulated a100". */
+/* "3 workers", "3 PEs", or "3 warps a block of the simulated a100". It can be empty. */
 dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *model);
 
 /* Runs the kernel, leaving its outputs in `inquiry->last`. Also returns false, without ending the
@@ -114,10 +115,17 @@ static inline dc_trial dc_own_trial(const dc_inquiry *inquiry) {
 bool dc_take_census(dc_inquiry *inquiry);
 bool dc_run_controls(dc_inquiry *inquiry);
 bool dc_run_probes(dc_inquiry *inquiry);
+bool dc_check_batches(dc_inquiry *inquiry);
 bool dc_check_invariance(dc_inquiry *inquiry);
 bool dc_probe_subnormals(dc_inquiry *inquiry);
 void dc_find_causes(dc_inquiry *inquiry);
 void dc_give_verdict(dc_inquiry *inquiry);
+
+/* The stages after the census, for recorded outputs. */
+void dc_judge_recorded(dc_inquiry *inquiry);
+
+/* Adds to what `invariant` held for, as in "the same bits WHAT". */
+void dc_invariant_held(dc_inquiry *inquiry, const char *what);
 
 /* Starts zeroed. */
 typedef struct dc_trial_state {

@@ -7,7 +7,7 @@
 /* With fewer, a kernel that varies may well repeat its bits in each configuration. */
 enum { FEW_REPS = 6 };
 
-static void held_across(dc_inquiry *inquiry, const char *what) {
+void dc_invariant_held(dc_inquiry *inquiry, const char *what) {
     dc_finding *finding = &inquiry->result->findings[DC_CHECK_INVARIANT];
     if (finding->violated)
         return;
@@ -20,13 +20,17 @@ static void list_configurations(dc_inquiry *inquiry) {
     const dc_result *result = inquiry->result;
     const dc_site *site = &inquiry->c->site;
     char counts[300] = "";
-    for (int i = 0; i < result->configuration_count; i++)
+    for (int i = 0; i < result->configuration_count && result->configurations[i].workers; i++)
         dc_append(counts, sizeof counts, ", ", "%s%d", i ? "" : "on ",
                   result->configurations[i].workers);
-    dc_append(counts, sizeof counts, " ", site->model_count ? "warps a block" : "workers");
+    if (*counts)
+        dc_append(counts, sizeof counts, " ",
+                  site->model_count && inquiry->c->kernel->form == DC_FORM_PLUGIN ? "warps a block"
+                                                                                  : "workers");
     if (site->model_count > 1)
-        dc_append(counts, sizeof counts, " ", "of the models %s", dc_site_models(site).text);
-    held_across(inquiry, counts);
+        dc_append(counts, sizeof counts, " ", "%s the models %s", *counts ? "of" : "on",
+                  dc_site_models(site).text);
+    dc_invariant_held(inquiry, counts);
 }
 
 /* Configurations of a simulated GPU differ in two ways at once. */
@@ -42,7 +46,9 @@ static const char *what_differs(dc_inquiry *inquiry) {
                       inquiry->result->patterns[0].hash))
         return "the bits follow the device model, as with its number of SMs, and each repeats its "
                "own";
-    return "the bits follow the size of a block, and each size repeats its own";
+    return inquiry->c->kernel->form == DC_FORM_PLUGIN
+               ? "the bits follow the size of a block, and each size repeats its own"
+               : "each configuration on its own repeats its bits";
 }
 
 static void compare_worker_counts(dc_inquiry *inquiry) {
@@ -127,7 +133,7 @@ static bool compare_positions(dc_inquiry *inquiry) {
     }
     dc_index_free(&index);
     if (has_twins)
-        held_across(inquiry, "for equal groups in different places");
+        dc_invariant_held(inquiry, "for equal groups in different places");
     return inquiry->ending == DC_RETURNED;
 }
 
@@ -141,7 +147,7 @@ static void compare_first_row(dc_inquiry *inquiry, const dc_array *alone) {
                      dc_bits_text(out->dtype, dc_get(alone, i)).text);
             return;
         }
-    held_across(inquiry, "for the first row or segment alone");
+    dc_invariant_held(inquiry, "for the first row or segment alone");
 }
 
 static bool compare_batch_sizes(dc_inquiry *inquiry) {
@@ -164,9 +170,11 @@ bool dc_check_invariance(dc_inquiry *inquiry) {
     const dc_finding *finding = &inquiry->result->findings[DC_CHECK_INVARIANT];
     bool rerunnable = inquiry->executor->rerunnable;
     compare_worker_counts(inquiry);
+    if (inquiry->c->batching.count && !dc_check_batches(inquiry))
+        return false;
     /* Any variation, or a wrong value, would pass for a dependence on position. */
-    if (inquiry->result->pattern_count > 1 || inquiry->own_input_wrong ||
-        inquiry->subject->problem.op->on_grid)
+    if (inquiry->result->pattern_count > 1 || inquiry->own_input_wrong || finding->violated ||
+        inquiry->subject->problem.op->on_grid || inquiry->subject->problem.op->opaque)
         return true;
     if ((rerunnable || dc_requires(&inquiry->c->contract, DC_CHECK_INVARIANT)) &&
         !compare_positions(inquiry))

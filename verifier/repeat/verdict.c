@@ -14,6 +14,8 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
     bool rerunnable = inquiry->executor->rerunnable;
     if (inquiry->ending != DC_RETURNED)
         return "the case did not finish";
+    if (problem->op->opaque && check != DC_CHECK_MEMORY && check != DC_CHECK_INVARIANT)
+        return "there is no oracle";
     switch (check) {
     case DC_CHECK_EXACT:
         if (problem->op->on_grid)
@@ -31,7 +33,10 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
     case DC_CHECK_SUBNORMALS:
         return "the input could not have shown flushing";
     case DC_CHECK_MEMORY:
-        return "the outputs were recorded elsewhere";
+        return inquiry->c->kernel->form == DC_FORM_RECORDED ? "the outputs were recorded elsewhere"
+               : inquiry->c->kernel->form == DC_FORM_PROGRAM
+                   ? "a program's memory is its own"
+                   : "no input was changed, but only a plugin's memory can be poisoned and guarded";
     case DC_CHECK_INVARIANT:
         return "there is one configuration, and nothing to compare it with";
     default:
@@ -83,6 +88,26 @@ static bool judged_values(const dc_inquiry *inquiry) {
     return inquiry->decided || (by_design && inquiry->controls_ran);
 }
 
+/* Why a case that broke nothing is still no pass, or NULL. */
+static const char *why_open(const dc_inquiry *inquiry, const char **detail) {
+    const dc_finding *findings = inquiry->result->findings;
+    const dc_finding *open = gravest(inquiry->result, DC_INCONCLUSIVE);
+    bool opaque = inquiry->subject->problem.op->opaque;
+    *detail = open     ? open->detail
+              : opaque ? "the output is empty, or all NaN"
+                       : "the output is empty";
+    if (opaque ? !inquiry->decided : !judged_values(inquiry))
+        return opaque ? "there is nothing to compare" : "no value could be judged";
+    *detail = findings[DC_CHECK_INVARIANT].detail;
+    if (inquiry->batches_open)
+        return "no batches could be compared";
+    *detail = findings[DC_CHECK_REPEATABLE].detail;
+    return opaque && findings[DC_CHECK_REPEATABLE].verdict == DC_SKIP &&
+                   findings[DC_CHECK_INVARIANT].verdict == DC_SKIP
+               ? "there is nothing to compare"
+               : NULL;
+}
+
 static void judge_case(dc_inquiry *inquiry) {
     dc_result *result = inquiry->result;
     const dc_finding *failed = gravest(result, DC_FAIL);
@@ -98,17 +123,17 @@ static void judge_case(dc_inquiry *inquiry) {
         result->diagnosis =
             (dc_diagnosis){.cause = inquiry->ending == DC_HUNG ? DC_CAUSE_HANG : DC_CAUSE_CRASH};
 
+    const char *detail;
+    const char *open = why_open(inquiry, &detail);
     if (failed || died) {
         result->verdict = DC_FAIL;
     } else if (inquiry->ending != DC_RETURNED) {
-        result->verdict = inquiry->ending == DC_FAILED ? DC_ERROR : DC_SKIP;
-    } else if (judged_values(inquiry)) {
+        result->verdict = inquiry->ending == DC_REFUSED ? DC_SKIP : DC_ERROR;
+    } else if (!open) {
         result->verdict = DC_PASS;
     } else {
-        const dc_finding *open = gravest(result, DC_INCONCLUSIVE);
         result->verdict = DC_INCONCLUSIVE;
-        dc_print(result->reason, sizeof result->reason, "no value could be judged: %s",
-                 open ? open->detail : "the output is empty");
+        dc_print(result->reason, sizeof result->reason, "%s: %s", open, detail);
     }
 }
 
@@ -129,7 +154,7 @@ static void apply_xfails(dc_inquiry *inquiry) {
     dc_result *result = inquiry->result;
     const dc_xfail *xfail = c->xfails.at[0];
     if (result->verdict == DC_FAIL) {
-        if (inquiry->ending != DC_RETURNED)
+        if (inquiry->ending != DC_RETURNED && inquiry->ending != DC_MISSHAPEN)
             xfail = inquiry->ending == DC_FAILED ? NULL : excuse(c, -1, result->diagnosis.cause);
         for (int check = 0; xfail && check < DC_CHECKS; check++)
             if (result->findings[check].verdict == DC_FAIL)

@@ -6,25 +6,39 @@
 /* A user's arrays make few cases, and generated inputs many. */
 enum { REPS_ON_ARRAYS = 200, REPS_ON_GENERATED = 20 };
 
+/* Each call of a command starts a process. */
+enum { REPS_OF_COMMAND = 20, REPS_OF_COMMAND_IN_SET = 3 };
+
 /* On a large grid, the repetitions of each worker count make about so many updates of a cell. */
 #define MOST_UPDATES 1e8
 #define SECONDS_FOR_AN_UPDATE 1e-7
 
-static dc_regimen with_defaults(dc_regimen regimen, const dc_source *source) {
+static int usual_reps(const dc_kernel_info *kernel, const dc_point *point) {
+    if (kernel->form == DC_FORM_COMMAND)
+        return point->from_set ? REPS_OF_COMMAND_IN_SET : REPS_OF_COMMAND;
+    return point->batch->source.generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS;
+}
+
+static dc_regimen with_defaults(dc_regimen regimen, const dc_kernel_info *kernel,
+                                const dc_point *point) {
+    const dc_source *source = &point->batch->source;
     /* One, an odd number, and a power of two above most core counts in CI. */
     static const int workers[] = {1, 3, 8};
     if (source->pes) {
         regimen.configurations = 1;
         regimen.workers[0] = source->pes;
     }
-    if (!regimen.configurations) {
+    if (!regimen.configurations && kernel->form != DC_FORM_PLUGIN &&
+        !dc_in_list(kernel->handles, "workers")) {
+        regimen.configurations = 1;
+        regimen.workers[0] = 0;
+    } else if (!regimen.configurations) {
         regimen.configurations = DC_COUNT(workers);
         memcpy(regimen.workers, workers, sizeof workers);
     }
     double updates = fmax(source->recipe.updates, 1);
     if (!regimen.reps)
-        regimen.reps = (int64_t)fmin(source->generator ? REPS_ON_GENERATED : REPS_ON_ARRAYS,
-                                     fmax(MOST_UPDATES / updates, 2));
+        regimen.reps = (int64_t)fmin(usual_reps(kernel, point), fmax(MOST_UPDATES / updates, 2));
     regimen.launches = regimen.launches ? regimen.launches : 1;
     regimen.schedule = regimen.schedule ? regimen.schedule : DC_BOTH;
     regimen.timeout = regimen.timeout > 0
@@ -62,6 +76,11 @@ static dc_status join(dc_case *into, const dc_case *c, dc_error *error) {
         return DC_BAD(error,
                       "an earlier entry has %s on %s too, with another accumulator or NaN policy",
                       c->kernel->name, c->source->label);
+    if (into->batching.count && c->batching.count &&
+        memcmp(&into->batching, &c->batching, sizeof c->batching) != 0)
+        return DC_BAD(error, "an earlier entry has %s on %s too, with another batch",
+                      c->kernel->name, c->source->label);
+    into->batching = c->batching.count ? c->batching : into->batching;
     contract->required |= c->contract.required;
     contract->nan = contract->nan ? contract->nan : c->contract.nan;
     contract->max_ulp = fmin(contract->max_ulp, c->contract.max_ulp);
@@ -79,11 +98,26 @@ static dc_status join(dc_case *into, const dc_case *c, dc_error *error) {
     return DC_OK;
 }
 
+static dc_status choose_clauses(const dc_selection *selection, const dc_kernel_info *kernel,
+                                const dc_operation *op, dc_clauses *clauses, dc_error *error) {
+    const dc_clauses batches = {.require =
+                                    selection->batching.count ? DC_BIT(DC_CHECK_INVARIANT) : 0};
+    uint32_t of_values =
+        selection->clauses.require &
+        ~(DC_BIT(DC_CHECK_REPEATABLE) | DC_BIT(DC_CHECK_MEMORY) | DC_BIT(DC_CHECK_INVARIANT));
+    if (op->opaque && (of_values || selection->clauses.has_max_ulp))
+        return DC_BAD(error, "%s has no oracle, so it cannot be held to `%s`", kernel->name,
+                      of_values ? dc_check_names[__builtin_ctz(of_values)] : "max-ulp");
+    *clauses = dc_clauses_over(dc_clauses_over(kernel->clauses, &batches), &selection->clauses);
+    return DC_OK;
+}
+
 dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_kernel_info *kernel,
                        const dc_point *point, const dc_settings *options, dc_case **added,
                        dc_error *error) {
     const dc_source *source = &point->batch->source;
-    dc_clauses clauses = dc_clauses_over(kernel->clauses, &selection->clauses);
+    dc_clauses clauses;
+    DC_TRY(choose_clauses(selection, kernel, source->op, &clauses, error));
     dc_case c = {
         .hash = dc_hash_bytes(dc_hash_text(source->hash, kernel->name), options->text,
                               (size_t)options->used),
@@ -91,7 +125,8 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
         .source = source,
         .options = options,
         .contract = dc_contract_for(&clauses, source->recipe.dtype),
-        .regimen = with_defaults(selection->regimen, source),
+        .regimen = with_defaults(selection->regimen, kernel, point),
+        .batching = selection->batching,
     };
     dc_print(c.id, sizeof c.id, "%.16s", dc_hash_hex(c.hash).text);
     c.optional = point->from_set && handles_params(selection, &c);
@@ -109,10 +144,52 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
     *added = plan->cases.at[number];
     if (!dc_hash_equal((*added)->kernel->plugin_hash, kernel->plugin_hash))
         return DC_BAD(error, "two kernels are named '%s', in %s and in %s", kernel->name,
-                      (*added)->kernel->plugin, kernel->plugin);
+                      (*added)->kernel->plugin ? (*added)->kernel->plugin : "one command",
+                      kernel->plugin ? kernel->plugin : "another; give each a `name`");
     DC_TRY(join(*added, &c, error));
     for (int i = 0; !plan->no_xfail && i < selection->xfails.count; i++)
         if (xfail_matches(selection->xfails.at[i], &c))
             DC_TRY(dc_items_add(&plan->pool, &(*added)->xfails, selection->xfails.at[i], error));
+    return DC_OK;
+}
+
+static dc_status find_rows(const dc_case *c, dc_error *error) {
+    dc_subject subject;
+    dc_row_layout layout = {0};
+    dc_status status = dc_source_make(c->source, 0, &subject, NULL, error);
+    const char *unhandled =
+        status == DC_OK ? dc_problem_unhandled(&subject.problem, c->kernel->handles) : NULL;
+    if (status == DC_OK)
+        status = dc_find_rows(&subject.problem, &c->batching, &layout, error);
+    if (status == DC_OK && unhandled && c->optional)
+        status =
+            DC_CANNOT(error, "the inputs with rows need `%s`, which it does not take", unhandled);
+    free(layout.starts);
+    dc_subject_free(&subject);
+    return status;
+}
+
+dc_status dc_plan_check_batches(const dc_plan *plan, dc_error *error) {
+    const dc_kernel_info *settled = NULL;
+    for (int i = 0; i < plan->cases.count; i++) {
+        const dc_case *c = plan->cases.at[i];
+        dc_error why;
+        if (!c->batching.count || (c->optional && c->kernel == settled))
+            continue;
+        dc_status status = find_rows(c, &why);
+        for (int j = 0; status != DC_OK && c->optional && j < plan->cases.count; j++) {
+            const dc_case *other = plan->cases.at[j];
+            dc_error why_not;
+            dc_status found = other->kernel == c->kernel && other->batching.count
+                                  ? find_rows(other, &why_not)
+                                  : DC_BAD_INPUT;
+            status = found == DC_OK ? DC_OK : status;
+            why = found == DC_UNABLE ? why_not : why;
+        }
+        if (status != DC_OK)
+            return DC_BAD(error, "there is no batch for %s in %s: %s", c->kernel->name,
+                          c->optional ? "these inputs" : c->source->label, why.message);
+        settled = c->kernel;
+    }
     return DC_OK;
 }

@@ -87,10 +87,11 @@ static dc_status find_planted(dc_plan *plan, const dc_selection *selection, dc_c
 static bool is_wanted(const dc_selection *selection, const dc_selection *filter,
                       const dc_kernel_info *kernel, const dc_recipe *recipe) {
     bool arrays = selection->arrays.count;
+    bool reduces = strcmp(kernel->op, "custom") != 0;
     uint32_t dtypes = or_all(selection->dtypes || arrays ? 0 : kernel->dtypes);
     uint32_t reductions = or_all(selection->reductions || arrays ? 0 : kernel->reductions);
     return (dtypes & or_all(filter->dtypes) & DC_BIT(recipe->dtype)) &&
-           (reductions & or_all(filter->reductions) & DC_BIT(recipe->reduce));
+           (!reduces || reductions & or_all(filter->reductions) & DC_BIT(recipe->reduce));
 }
 
 static dc_status add_kernel(dc_plan *plan, const dc_selection *selection,
@@ -154,14 +155,26 @@ static dc_status add_operation(dc_plan *plan, const dc_selection *selection,
     return DC_OK;
 }
 
-dc_status dc_plan_add(dc_plan *plan, const dc_selection *selection, const dc_selection *filter,
+dc_status dc_plan_add(dc_plan *plan, const dc_selection *given, const dc_selection *filter,
                       dc_error *error) {
     static const dc_selection everything;
+    dc_selection settled = *given;
+    const dc_selection *selection = &settled;
     dc_items named = {0};
     dc_items kernels = {0};
     dc_error why_not = {"it has none for these kernels"};
     filter = filter ? filter : &everything;
-    DC_TRY(dc_plan_kernels(plan, selection, &named, error));
+    if (selection->name && !dc_is_foreign(selection))
+        return dc_at(
+            selection->place,
+            DC_BAD(error, "a name is for a command, and there is none; `kernel` selects kernels"),
+            error);
+    DC_TRY(
+        dc_is_foreign(selection)
+            ? dc_at(selection->place, dc_plan_foreign(plan, &settled, filter, &named, error), error)
+            : dc_plan_kernels(plan, selection, &named, error));
+    if (!named.count)
+        return DC_OK;
     DC_TRY(check_selection(selection, &named, error));
     DC_TRY(dc_at(selection->place, dc_plan_check_device(plan, &selection->regimen, error), error));
     for (int k = 0; k < named.count; k++)

@@ -50,6 +50,14 @@ dc_status dc_plan_check_filter(const dc_plan *plan, const dc_selection *filter, 
 dc_status dc_plan_kernels(dc_plan *plan, const dc_selection *selection, dc_items *kernels,
                           dc_error *error);
 
+/* Lists the one kernel of a selection's command or function, unless the filter leaves its operation
+ * out, and gives the selection their defaults. */
+dc_status dc_plan_foreign(dc_plan *plan, dc_selection *selection, const dc_selection *filter,
+                          dc_items *kernels, dc_error *error);
+
+/* Fails if a case that should compare batches has none. A set of inputs needs only one that has. */
+dc_status dc_plan_check_batches(const dc_plan *plan, dc_error *error);
+
 /* Fails if the regimen names a device that is not there. */
 dc_status dc_plan_check_device(dc_plan *plan, const dc_regimen *regimen, dc_error *error);
 

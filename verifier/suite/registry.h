@@ -3,6 +3,7 @@
 #define DC_VERIFIER_SUITE_REGISTRY_H
 
 #include "verifier/repeat/executor.h"
+#include "verifier/suite/selection.h"
 
 typedef struct dc_registry {
     const dc_oracle *oracle;
@@ -18,6 +19,10 @@ typedef struct dc_registry {
     dc_status (*list_kernels)(dc_pool *pool, const char *plugin, dc_items *kernels,
                               dc_error *error);
 
+    /* Fills in what a selection's command says of its kernel, which has its operation. */
+    dc_status (*read_command)(dc_pool *pool, const dc_selection *selection, const dc_operation *op,
+                              dc_kernel_info *kernel, dc_error *error);
+
     /* Fails, with the reason, if there is no real GPU. */
     dc_status (*find_gpu)(dc_gpu *gpu, dc_error *error);
 
@@ -29,8 +34,8 @@ typedef struct dc_registry {
     dc_status (*find_job)(dc_pool *pool, const dc_kernel_info *kernel, const dc_regimen *regimen,
                           dc_site *site, dc_error *error);
 
-    /* For cases of one plugin at one site, and for a job with one number of PEs. The caller closes
-     * it. */
+    /* For cases of one plugin, command or function at one site, and for a job with one number of
+     * PEs. The caller closes it. */
     dc_status (*open_executor)(const dc_case *first, dc_executor **executor, dc_error *error);
 } dc_registry;
 

@@ -29,7 +29,8 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     } texts[] = {{"suite", &request->suite},
                  {"db", &request->db},
                  {"label", &request->label},
-                 {"name", &request->name},
+                 {"folder", &request->folder},
+                 {"stdin", &request->standard_input},
                  {"out", &request->out},
                  {"program", &request->program},
                  {"junit", &request->junit},
@@ -51,12 +52,18 @@ static dc_status set(dc_request *request, const char *option, const char *value,
         return dc_words_add(&request->pool, &request->snapshots, NULL, value, NULL, error);
     if (strcmp(option, "include") == 0)
         return dc_words_add(&request->pool, &request->includes, NULL, value, NULL, error);
+    if (strcmp(option, "watch") == 0)
+        return dc_words_add(&request->pool, &request->watches, NULL, value, NULL, error);
+    if (strcmp(option, "ignore") == 0)
+        return dc_words_add(&request->pool, &request->ignores, NULL, value, NULL, error);
     if (strcmp(option, "seed") == 0) {
         DC_TRY(dc_parse_seed(value, &request->seed, error));
         request->has_seed = true;
         return DC_OK;
     }
-    return dc_selection_set(&request->pool, &request->flags, option, value, NULL, error);
+    DC_TRY(dc_selection_set(&request->pool, &request->flags, option, value, NULL, error));
+    request->name = request->flags.name;
+    return DC_OK;
 }
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
@@ -67,7 +74,7 @@ dc_status dc_request_apply(dc_request *request, const char *option, const char *
                      : set(request, option, value, error));
     if (strcmp(option, "program") == 0 || (is_switch && !*flag))
         return DC_OK;
-    if (strcmp(option, "suite") != 0)
+    if (!dc_in_list("suite,folder", option))
         dc_text_add(&request->words, " --%s", option);
     if (!is_switch)
         dc_text_add_word(&request->words, value);

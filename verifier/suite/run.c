@@ -48,7 +48,8 @@ static bool share_an_engine(const dc_case *a, const dc_case *b) {
     if (a->site.job.program || b->site.job.program)
         return share_a_job(a, b);
     return strcmp(a->site.device, b->site.device) == 0 &&
-           (a->site.model_count ? a->kernel->plugin == b->kernel->plugin : a->kernel == b->kernel);
+           (a->site.model_count && a->kernel->plugin ? a->kernel->plugin == b->kernel->plugin
+                                                     : a->kernel == b->kernel);
 }
 
 static engine *engine_of(const run *r, const dc_case *c) {
@@ -111,7 +112,8 @@ static bool is_refused(const dc_case *c, dc_result *result) {
     const dc_kernel_info *kernel = c->kernel;
     const dc_recipe *recipe = &c->source->recipe;
     const char *lacks = NULL;
-    if (kernel->reductions && !(kernel->reductions & DC_BIT(recipe->reduce)))
+    if (!c->source->op->opaque && kernel->reductions &&
+        !(kernel->reductions & DC_BIT(recipe->reduce)))
         lacks = dc_reduce_names[recipe->reduce];
     if (kernel->dtypes && !(kernel->dtypes & DC_BIT(recipe->dtype)))
         lacks = dc_dtype_names[recipe->dtype];
@@ -132,12 +134,16 @@ static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_re
     if (!lazy->made)
         lazy->status = dc_source_make(c->source, 0, subject, NULL, &lazy->error);
     lazy->made = true;
-    const char *unhandled = lazy->status == DC_OK && c->kernel->plugin
+    bool is_given = c->kernel->form == DC_FORM_RECORDED || c->kernel->form == DC_FORM_PROGRAM;
+    const char *unhandled = lazy->status == DC_OK && !is_given
                                 ? dc_problem_unhandled(&subject->problem, c->kernel->handles)
                                 : NULL;
     if (unhandled) {
         dc_print(result->reason, sizeof result->reason,
-                 "the kernel does not list '%s' among what it handles", unhandled);
+                 c->kernel->command    ? "the command does not name {%s}"
+                 : c->kernel->function ? "the function does not take '%s'"
+                                       : "the kernel does not list '%s' among what it handles",
+                 unhandled);
         return !c->optional;
     }
     subject->meter = (dc_meter){tick, r};
@@ -146,12 +152,12 @@ static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_re
 
     dc_error error = lazy->error;
     if (lazy->status != DC_OK ||
-        (c->kernel->plugin && !e->executor &&
+        (!is_given && !e->executor &&
          r->plan->registry->open_executor(c, &e->executor, &error) != DC_OK)) {
         result->verdict = DC_ERROR;
         dc_print(result->reason, sizeof result->reason, "%s", error.message);
     } else {
-        dc_check_case(c, subject, c->kernel->plugin ? e->executor : r->recorded, result);
+        dc_check_case(c, subject, is_given ? r->recorded : e->executor, result);
     }
     return true;
 }
@@ -190,7 +196,8 @@ static dc_status run_batch(run *r, const dc_batch *batch, const engine *job, dc_
         r->current = c;
         report_progress(r);
         if (check(r, c, e, &lazy, &result))
-            status = record(r, c, &result, error);
+            status = e->executor && e->executor->stopped ? DC_CANNOT(error, "the run was stopped")
+                                                         : record(r, c, &result, error);
         dc_result_free(&result);
         r->done++;
         r->work_done += work_of(c);

@@ -31,14 +31,16 @@ enum {
     NAN_POLICY,
     SHAPE,
     ORDER,
-    CROP
+    CROP,
+    BATCH,
+    NAME
 };
 
 const char *const dc_selection_keys[] = {
-    "kernel",     "op",      "plugin",   "dtype",   "reduce",   "input",    "array",
-    "param",      "option",  "reps",     "workers", "timeout",  "schedule", "device",
-    "gpu",        "library", "launcher", "scratch", "launches", "require",  "allow",
-    "accumulate", "max-ulp", "nan",      "shape",   "order",    "crop",     NULL};
+    "kernel",   "op",      "plugin",   "dtype",   "reduce",   "input",      "array",   "param",
+    "option",   "reps",    "workers",  "timeout", "schedule", "device",     "gpu",     "library",
+    "launcher", "scratch", "launches", "require", "allow",    "accumulate", "max-ulp", "nan",
+    "shape",    "order",   "crop",     "batch",   "name",     NULL};
 
 enum { MOST_REPS = 100000000 };
 
@@ -144,6 +146,13 @@ static dc_status add_qualified(dc_pool *pool, dc_items *words, const char *text,
                         error);
 }
 
+static dc_status add_batches(dc_batching *batching, const char *list, dc_error *error) {
+    char item[128];
+    while (next_item(&list, item, sizeof item))
+        DC_TRY(dc_batching_add(batching, item, error));
+    return DC_OK;
+}
+
 static dc_status add_checks(dc_clauses *clauses, uint32_t *set, const char *list, dc_error *error) {
     DC_TRY(dc_parse_set("check", list, dc_check_names, set, error));
     if (clauses->require & clauses->allow)
@@ -191,6 +200,28 @@ static dc_status set_job(dc_pool *pool, dc_regimen *regimen, int key, const char
     return *field ? DC_OK : DC_NO_MEMORY(error);
 }
 
+static dc_status set_site(dc_pool *pool, dc_regimen *regimen, int key, const char *value,
+                          dc_error *error) {
+    int index;
+    switch (key) {
+    case SCHEDULE:
+        DC_TRY(dc_parse_name("schedule", value, dc_schedule_names, &index, error));
+        regimen->schedule = (dc_schedule)index;
+        return DC_OK;
+    case DEVICE:
+        if (strcmp(value, "cpu") == 0)
+            return DC_BAD(error, "the device is that of CUDA kernels: auto, gpu or sim. For CPU "
+                                 "kernels alone, select them, as with 'cpu/*'");
+        DC_TRY(dc_parse_name("device", value, dc_device_choice_names, &index, error));
+        regimen->device = (dc_device_choice)index;
+        return DC_OK;
+    default:
+        regimen->models = regimen->models ? dc_pool_print(pool, "%s,%s", regimen->models, value)
+                                          : dc_pool_print(pool, "%s", value);
+        return regimen->models ? DC_OK : DC_NO_MEMORY(error);
+    }
+}
+
 dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *key,
                            const char *value, const char *place, dc_error *error) {
     int index;
@@ -223,28 +254,23 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
     case TIMEOUT:
         return dc_parse_duration("timeout", value, &selection->regimen.timeout, error);
     case SCHEDULE:
-        DC_TRY(dc_parse_name("schedule", value, dc_schedule_names, &index, error));
-        selection->regimen.schedule = (dc_schedule)index;
-        return DC_OK;
     case DEVICE:
-        if (strcmp(value, "cpu") == 0)
-            return DC_BAD(error, "the device is that of CUDA kernels: auto, gpu or sim. For CPU "
-                                 "kernels alone, select them, as with 'cpu/*'");
-        DC_TRY(dc_parse_name("device", value, dc_device_choice_names, &index, error));
-        selection->regimen.device = (dc_device_choice)index;
-        return DC_OK;
     case GPU:
-        selection->regimen.models =
-            selection->regimen.models
-                ? dc_pool_print(pool, "%s,%s", selection->regimen.models, value)
-                : dc_pool_print(pool, "%s", value);
-        return selection->regimen.models ? DC_OK : DC_NO_MEMORY(error);
+        return set_site(pool, &selection->regimen, index, value, error);
     case SHAPE:
         return add_qualified(pool, &selection->shapes, value, place, error);
     case ORDER:
         return add_qualified(pool, &selection->orders, value, place, error);
     case CROP:
         return add_qualified(pool, &selection->crops, value, place, error);
+    case BATCH:
+        return add_batches(&selection->batching, value, error);
+    case NAME:
+        if (strlen(value) >= sizeof((dc_kernel_info *)NULL)->name)
+            return DC_BAD(error, "a name has at most %zu bytes",
+                          sizeof((dc_kernel_info *)NULL)->name - 1);
+        selection->name = dc_pool_print(pool, "%s", value);
+        return selection->name ? DC_OK : DC_NO_MEMORY(error);
     case LIBRARY:
     case LAUNCHER:
     case SCRATCH:
@@ -285,6 +311,10 @@ static dc_regimen layer_regimens(const dc_regimen *under, const dc_regimen *over
 dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_selection *over,
                              dc_selection *layered, dc_error *error) {
     const dc_selection *data = over->inputs.count || over->arrays.count ? over : under;
+    const dc_selection *kernel =
+        dc_is_foreign(over) || (over->place && (over->kernels.count || over->plugins.count))
+            ? over
+            : under;
     const dc_selection *fault = over->planted ? over : under;
     *layered = (dc_selection){
         .place = over->place ? over->place : under->place,
@@ -295,6 +325,12 @@ dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_
         .shapes = over->shapes.count ? over->shapes : under->shapes,
         .orders = over->orders.count ? over->orders : under->orders,
         .crops = over->crops.count ? over->crops : under->crops,
+        .command = kernel->command,
+        .line = kernel->line,
+        .directory = kernel->directory,
+        .function = kernel->function,
+        .name = over->name ? over->name : kernel->name,
+        .batching = over->batching.count ? over->batching : under->batching,
         .dtypes = over->dtypes ? over->dtypes : under->dtypes,
         .reductions = over->reductions ? over->reductions : under->reductions,
         .regimen = layer_regimens(&under->regimen, &over->regimen),

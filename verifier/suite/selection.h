@@ -18,9 +18,16 @@ typedef struct dc_selection {
     const char *place;
     /* Lists of dc_words. A parameter or option that comes more than once is an axis. */
     dc_items plugins, kernels, ops, inputs, arrays, params, options;
-    /* How raw and text files are laid out. These words have a name only if they are for one array.
-     */
+    /* How raw and text files are laid out. A word with a name is for that array alone. */
     dc_items shapes, orders, crops;
+    /* A kernel that is no plugin's, and takes the place of all others. */
+    dc_items command;      /* dc_words */
+    const char *line;      /* a command that has yet to be split into words */
+    const char *directory; /* where it starts, or NULL */
+    const dc_function *function;
+    const char *name;
+
+    dc_batching batching;
     uint32_t dtypes;
     uint32_t reductions;
     dc_regimen regimen;
@@ -31,6 +38,10 @@ typedef struct dc_selection {
     bool planted;
     dc_cause planted_cause;
 } dc_selection;
+
+static inline bool dc_is_foreign(const dc_selection *selection) {
+    return selection->command.count || selection->line || selection->function;
+}
 
 extern const char *const dc_selection_keys[]; /* ends in NULL */
 

@@ -49,7 +49,13 @@ static dc_status find_job(dc_plan *plan, const dc_regimen *regimen, const dc_ker
 dc_status dc_plan_site(dc_plan *plan, const dc_regimen *regimen, const dc_kernel_info *kernel,
                        dc_site *site, dc_error *error) {
     dc_error why_not;
-    *site = (dc_site){.device = kernel->plugin ? "cpu" : "external"};
+    *site = (dc_site){.device = kernel->form == DC_FORM_PLUGIN ? "cpu" : "external"};
+    if (kernel->command && (regimen->device == DC_SIMULATED_GPU || regimen->models)) {
+        site->device = "sim";
+        DC_TRY(plan->registry->find_models(regimen->models, 0, site, error));
+        site->model_count = regimen->models ? site->model_count : 1;
+        return DC_OK;
+    }
     if (kernel->interface[0])
         return find_job(plan, regimen, kernel, site, error);
     if (kernel->device == DC_DEVICE_CPU)

@@ -62,7 +62,8 @@ static dc_status parse_input(const char *input, dc_source *source, dc_error *err
     }
     for (int i = 0; i < given.count; i++) {
         const char *name = dc_settings_name(&given, i);
-        bool is_param = dc_operation_has_param(source->op, name);
+        bool is_param = dc_operation_has_param(source->op, name) ||
+                        (source->op->opaque && strcmp(name, "axis") == 0);
         if (!is_param || !dc_settings_get(&recipe->params, name))
             DC_TRY(dc_settings_set(is_param ? &recipe->params : &recipe->settings, name,
                                    dc_settings_value(&given, i), error));
@@ -175,6 +176,11 @@ static dc_status add_inputs(expansion *e, const dc_selection *selection, bool *u
         return dc_at(selection->place, add_arrays(e, error), error);
     if (dc_is_bitwise(e->source.recipe.reduce) && dc_types[e->source.recipe.dtype].is_float)
         return DC_OK;
+    if (!selection->inputs.count && e->source.op->opaque)
+        return dc_at(selection->place,
+                     DC_BAD(error, "custom has no standard inputs: add --array NAME=FILE, or for "
+                                   "one array named `values`, --input uniform:n=1000,batch=8"),
+                     error);
     if (!selection->inputs.count)
         return dc_at(selection->place, add_input(e, "standard", error), error);
     for (int i = 0; i < selection->inputs.count; i++) {
@@ -189,10 +195,12 @@ static dc_status add_inputs(expansion *e, const dc_selection *selection, bool *u
 dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_operation *op,
                          uint32_t dtypes, uint32_t reductions, dc_items *points, bool *used,
                          dc_error *error) {
-    expansion e = {.plan = plan,
-                   .source = {.op = op, .recipe = {.op = op->name, .seed = plan->seed}},
-                   .regimen = &selection->regimen,
-                   .points = points};
+    expansion e = {
+        .plan = plan,
+        .source = {.op = op,
+                   .recipe = {.op = op->opaque ? "reduce" : op->name, .seed = plan->seed}},
+        .regimen = &selection->regimen,
+        .points = points};
     dc_recipe *recipe = &e.source.recipe;
     dc_items combinations = {0};
     DC_TRY(check_params(selection, op, error));
@@ -205,6 +213,7 @@ dc_status dc_plan_points(dc_plan *plan, const dc_selection *selection, const dc_
     } else {
         e.source.generator = plan->registry->generator;
     }
+    reductions = op->opaque ? DC_BIT(DC_SUM) : reductions;
     for (recipe->dtype = DC_F16; recipe->dtype <= DC_U64; recipe->dtype++)
         for (recipe->reduce = DC_SUM; recipe->reduce <= DC_XOR; recipe->reduce++) {
             if (!(dtypes & DC_BIT(recipe->dtype)) || !(reductions & DC_BIT(recipe->reduce)))
@@ -227,7 +236,7 @@ dc_status dc_plan_single(dc_plan *plan, const dc_selection *selection, dc_batch 
     DC_TRY(dc_operation_find(((dc_word *)selection->ops.at[0])->text, &op, error));
     if (!selection->arrays.count || selection->inputs.count)
         return DC_BAD(error, "%s needs its input as files: add --array %s=FILE", op->name,
-                      op->arrays[0].name);
+                      op->opaque ? "NAME" : op->arrays[0].name);
     DC_TRY(dc_plan_points(plan, selection, op, 0, 0, &points, NULL, error));
     if (points.count != 1)
         return DC_BAD(error, "give one reduction, and one value for each parameter");

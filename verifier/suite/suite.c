@@ -116,6 +116,16 @@ static dc_status read_named(dc_yaml *yaml, const dc_yaml_pair *pair, dc_items *w
     return DC_OK;
 }
 
+/* One line, or a list of words. It starts in the suite's folder. */
+static dc_status read_command(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection *selection,
+                              dc_error *error) {
+    if (strchr(yaml->path, '/') && !(selection->directory = beside_suite(yaml, "")))
+        return DC_NO_MEMORY(error);
+    return pair->value->type == YAML_SCALAR_NODE
+               ? dc_yaml_scalar(yaml, pair->value, pair->name, &selection->line, error)
+               : read_words(yaml, pair, NULL, &selection->command, error);
+}
+
 static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection *selection,
                           dc_error *error) {
     if (is(pair, "xfail"))
@@ -124,14 +134,17 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
         selection->planted = true;
         return read_cause(yaml, pair, &selection->planted_cause, error);
     }
+    if (is(pair, "command"))
+        return read_command(yaml, pair, selection, error);
     if (is(pair, "array"))
         return read_named(yaml, pair, &selection->arrays, error);
     if (is(pair, "param") || is(pair, "option"))
         return read_named(yaml, pair, is(pair, "param") ? &selection->params : &selection->options,
                           error);
     const char *text;
-    if (dc_in_list("reps,timeout,schedule,accumulate,max-ulp,nan,library,launcher,scratch,launches",
-                   pair->name))
+    if (dc_in_list(
+            "reps,timeout,schedule,accumulate,max-ulp,nan,library,launcher,scratch,launches,name",
+            pair->name))
         DC_TRY(dc_yaml_scalar(yaml, pair->value, pair->name, &text, error));
     dc_items words = {0};
     DC_TRY(read_words(yaml, pair, NULL, &words, error));
@@ -151,12 +164,13 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
 /* Lists the pairs of an entry, or of the top level, which has a few keys more. */
 static dc_status list_pairs(dc_yaml *yaml, const yaml_node_t *node, bool top, dc_items *pairs,
                             dc_error *error) {
-    static const char *const more[] = {"xfail", "planted", "cases", "seed", "summary", "schema"};
+    static const char *const more[] = {"xfail", "planted", "command", "cases",
+                                       "seed",  "summary", "schema"};
     const char *keys[48] = {0};
     int count = 0;
     for (; dc_selection_keys[count]; count++)
         keys[count] = dc_selection_keys[count];
-    for (int i = 0; i < (top ? DC_COUNT(more) : 2); i++)
+    for (int i = 0; i < (top ? DC_COUNT(more) : 3); i++)
         keys[count++] = more[i];
     return dc_yaml_pairs(yaml, node, top ? "a suite" : "an entry of 'cases'", keys, pairs, error);
 }
@@ -186,7 +200,9 @@ static dc_status add_entry(dc_yaml *yaml, const dc_selection *top, const dc_sele
                            dc_suite *suite, dc_error *error) {
     dc_selection entry;
     DC_TRY(dc_selection_layer(yaml->pool, top, own, &entry, error));
-    if (!entry.kernels.count && !entry.ops.count && !entry.plugins.count)
+    if (dc_is_foreign(own) && own->kernels.count + own->plugins.count)
+        return DC_BAD(error, "%s: a command takes the place of 'kernel' and 'plugin'", entry.place);
+    if (!entry.kernels.count && !entry.ops.count && !entry.plugins.count && !dc_is_foreign(&entry))
         return DC_BAD(error, "%s: nothing is selected here: add 'kernel', 'op' or 'plugin'",
                       entry.place);
     return dc_items_add(yaml->pool, &suite->entries, dc_pool_copy(yaml->pool, &entry, sizeof entry),
@@ -217,7 +233,7 @@ static dc_status read_root(dc_yaml *yaml, const yaml_node_t *root, dc_suite *sui
         DC_TRY(add_entry(yaml, &top, &own, suite, error));
     }
     /* Without `cases`, the top level is the one entry. */
-    return cases.count ? DC_OK : add_entry(yaml, &top, &(dc_selection){0}, suite, error);
+    return cases.count ? DC_OK : add_entry(yaml, &(dc_selection){0}, &top, suite, error);
 }
 
 dc_status dc_suite_read(dc_pool *pool, const char *path, dc_suite *suite, dc_error *error) {

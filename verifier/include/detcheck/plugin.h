@@ -111,6 +111,8 @@ enum {
     DC_PLANTED_FAULT = 2
 };
 
+#define DC_MAX_OUTPUTS 8
+
 /* A kernel. Only `name`, `op` and `run` are required. A callback that returns text returns NULL
  * when all is well; detcheck copies the text at once. */
 typedef struct dc_kernel {
@@ -147,6 +149,11 @@ typedef struct dc_kernel {
 
     const char *version; /* of a wrapped library, such as "CUB 3.0.1"; stored with results */
     const char *basis;   /* whose promise the contract is; shown with a failure */
+
+    /* For `custom`, called before `supports`, with the inputs alone. It gets DC_MAX_OUTPUTS zeroed
+     * arrays, and gives each output its name, type, rank and shape. Text skips the case. Without it
+     * there is one output, `out`, like the first input. */
+    const char *(*declare_outputs)(const dc_call *call, dc_array *outputs);
 } dc_kernel;
 
 typedef struct dc_plugin {

@@ -32,6 +32,9 @@ dc_status dc_settings_set_pair(dc_settings *settings, const char *pair, size_t l
 /* Sets each of `source` in `settings`. */
 dc_status dc_settings_merge(dc_settings *settings, const dc_settings *source, dc_error *error);
 
+/* Alternates the names and values in `list`, and ends it in NULL. */
+void dc_settings_list(const dc_settings *settings, const char **list);
+
 /* Appends "a=1,b=2". */
 void dc_settings_write(const dc_settings *settings, dc_text *text);
 
