@@ -70,7 +70,7 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
     dc_selection selection = request->flags;
     dc_point point = {0};
     dc_items snapshots = {0};
-    dc_reading reading = {&selection};
+    dc_reading reading = {.selection = &selection, .pool = &plan->pool};
     dc_case *c;
     if (selection.batching.count)
         return DC_BAD(error, "batches need a kernel to run, and recorded outputs have none");

@@ -95,17 +95,16 @@ static char **list_words(dc_pool *pool, const dc_child *child) {
 static char **list_variables(dc_pool *pool, const dc_child *child) {
     dc_items variables = {0};
     dc_error unused;
-    bool whole = true;
-    int own = child->threads ? DC_COUNT(thread_variables) : 0;
-    for (int i = 0; whole && i < own; i++)
+    bool whole = dc_items_extend(pool, &variables, &child->variables, &unused) == DC_OK;
+    for (int i = 0; whole && child->threads && i < DC_COUNT(thread_variables); i++)
         whole = dc_items_add(pool, &variables,
                              dc_pool_print(pool, "%s=%d", thread_variables[i], child->threads),
                              &unused) == DC_OK;
-    for (char *const *variable = child->environment ? child->environment : environ;
-         whole && *variable; variable++) {
+    int own = variables.count;
+    for (char **variable = environ; whole && *variable; variable++) {
         bool replaced = false;
         for (int i = 0; i < own; i++)
-            replaced |= strncmp(*variable, variables.at[i], strlen(thread_variables[i]) + 1) == 0;
+            replaced |= strncmp(*variable, variables.at[i], strcspn(*variable, "=") + 1) == 0;
         whole = replaced || dc_items_add(pool, &variables, *variable, &unused) == DC_OK;
     }
     return whole ? dc_command_vector(pool, &variables) : NULL;

@@ -10,7 +10,7 @@
 typedef struct dc_child {
     /* The caller fills these in between dc_child_open and dc_child_run. */
     const char *const *words; /* ends in NULL; leading NAME=VALUE words set variables */
-    char *const *environment; /* NULL for this process's */
+    dc_items variables;       /* NAME=VALUE words, in place of this process's of those names */
     const char *directory;    /* where it starts, or NULL */
     const char *input;        /* the file for its standard input, or NULL for none */
     int threads;              /* for OMP_NUM_THREADS and its kin, or 0 to leave them */

@@ -1,5 +1,6 @@
 /* The executor that runs a command, with its arrays as files. */
 #include "adapters/api/command.h"
+#include "adapters/api/simulate.h"
 #include "adapters/files/files.h"
 #include "adapters/programs/child.h"
 #include "adapters/programs/programs.h"
@@ -17,6 +18,7 @@ enum { STATUS_TO_SKIP = 77 };
 typedef struct commands {
     dc_executor executor;
     dc_delivery delivery;
+    dc_simulation simulation;
 } commands;
 
 /* One call on its way. */
@@ -190,12 +192,30 @@ static void collect(call *k, dc_delivery *delivery, dc_execution *execution) {
         execution->damage = inspect_input(k, &k->inputs.items[i]);
 }
 
-static bool run(call *k, dc_execution *execution) {
-    if (dc_child_run(&k->child, execution))
-        return true;
+static dc_status simulate(call *k, dc_simulation *simulation, dc_error *error) {
+    if (!simulation->marks)
+        DC_TRY(dc_simulation_open(simulation, NULL, error));
+    k->child.timeout += DC_SIMULATION_GRACE_SECONDS;
+    return dc_simulation_start(simulation, k->repetition->model, k->repetition->seed,
+                               k->c->regimen.timeout, &k->pool, &k->child.variables, error);
+}
+
+static bool run(call *k, dc_simulation *simulation, dc_execution *execution) {
+    dc_error error;
+    bool simulated = k->repetition->model;
+    if (simulated && !dc_call_ok(execution, simulate(k, simulation, &error), &error))
+        return false;
+    dc_child_run(&k->child, execution);
     if (k->child.exit_status == STATUS_TO_SKIP)
         execution->ending = DC_REFUSED;
-    return false;
+    dc_marks marks = simulated ? dc_simulation_marks(simulation) : (dc_marks){0};
+    execution->seeded = marks.launched;
+    /* A program may rightly launch nothing, as for an empty input. */
+    if (marks.launched || marks.found || marks.lacked || marks.refused)
+        dc_simulation_judge(simulation, execution);
+    else if (simulated && k->problem->values.count)
+        execution->note = "the program launched no kernel on the simulated GPU";
+    return execution->ending == DC_RETURNED;
 }
 
 static void execute(dc_executor *self, const dc_case *c, const dc_problem *problem,
@@ -203,7 +223,8 @@ static void execute(dc_executor *self, const dc_case *c, const dc_problem *probl
     call k = {.c = c, .problem = problem, .repetition = repetition};
     dc_error error;
     if (dc_complete_call(c, problem, &k.inputs, &k.params, execution) &&
-        dc_call_ok(execution, prepare(&k, &error), &error) && run(&k, execution))
+        dc_call_ok(execution, prepare(&k, &error), &error) &&
+        run(&k, &((commands *)self)->simulation, execution))
         collect(&k, &((commands *)self)->delivery, execution);
     dc_child_close(&k.child);
     dc_arrays_free(&k.given);
@@ -213,6 +234,7 @@ static void execute(dc_executor *self, const dc_case *c, const dc_problem *probl
 
 static void close_commands(dc_executor *self) {
     dc_delivery_free(&((commands *)self)->delivery);
+    dc_simulation_close(&((commands *)self)->simulation);
     free(self);
 }
 

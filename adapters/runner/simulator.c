@@ -1,57 +1,25 @@
 /* The simulator inside a runner: loading it, and turning its findings into answers. */
 #include "adapters/runner/cuda.h"
+#include "adapters/sim/meanings.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
 #include <unistd.h>
 
-static const struct meaning {
-    const char *kind;
-    dc_ending ending; /* if the finding is fatal */
-    dc_cause cause;   /* of a violation of `memory` */
-} meanings[] = {
-    {"out-of-bounds", DC_CRASHED, DC_CAUSE_OUT_OF_BOUNDS},
-    {"use-after-free", DC_CRASHED, DC_CAUSE_OUT_OF_BOUNDS},
-    {"never-written", DC_CRASHED, DC_CAUSE_NEVER_WRITTEN},
-    {"barrier", DC_HUNG},
-    {"deadlock", DC_HUNG},
-    {"livelock", DC_HUNG},
-    {SIM_KIND_LACK, DC_FAILED},
-    {NULL, DC_CRASHED},
-};
-
 static void (*end_with)(const dc_answer *);
 static dc_answer pending;
 static char note[400];
 
-/* One line, in which a source line makes the PTX line needless. */
-static void flatten(const char *message, char *line, size_t size) {
-    bool has_source = false;
-    for (size_t length; *(message += strspn(message, " \n")); message += length) {
-        length = strcspn(message, "\n");
-        size_t end = strlen(line);
-        bool joins =
-            (end && line[end - 1] == ':') || (end > 7 && strcmp(line + end - 7, "such as") == 0);
-        if (!has_source || strncmp(message, "PTX line", 8) != 0)
-            dc_append(line, size, joins ? " " : ", ", "%.*s", (int)length, message);
-        has_source = strncmp(message, "at ", 3) == 0;
-    }
-}
-
 static void hear(const char *kind, const char *message, bool fatal) {
-    const struct meaning *meaning = meanings;
+    const sim_meaning *meaning = sim_meaning_of(kind);
     if (strcmp(kind, SIM_KIND_NOTE) == 0) {
         dc_print(note, sizeof note, "%s", message + (strncmp(message, "note: ", 6) == 0 ? 6 : 0));
         return;
     }
-    while (meaning->kind && strcmp(meaning->kind, kind) != 0)
-        meaning++;
     dc_answer answer = {
         .ending = meaning->ending, .cause = meaning->cause, .fault_offset = -1, .dying = true};
-    if (meaning->ending != DC_FAILED && !meaning->cause)
-        dc_print(answer.message, sizeof answer.message, "%s:", kind);
-    flatten(message, answer.message, sizeof answer.message);
+    sim_flatten(kind, message, answer.message, sizeof answer.message);
     answer.no_address = strcmp(kind, "misaligned") == 0;
     if (fatal || !meaning->cause)
         end_with(&answer);

@@ -1,1 +1,2 @@
 # What `detcheck init` writes.
+target_sources(libdetcheck PRIVATE init.c)

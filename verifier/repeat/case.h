@@ -12,14 +12,14 @@
 #include <detcheck/base/generator.h>
 #include <detcheck/plugin.h>
 
-typedef enum dc_form {
+typedef enum dc_kernel_form {
     DC_FORM_PLUGIN,
     DC_FORM_COMMAND,
     DC_FORM_FUNCTION,
     /* The cases of these two get their executor from whoever planned them. */
     DC_FORM_RECORDED,
     DC_FORM_PROGRAM
-} dc_form;
+} dc_kernel_form;
 
 /* A kernel's descriptor. A plugin's is copied out of the runner that loaded it. */
 typedef struct dc_kernel_info {
@@ -46,7 +46,7 @@ typedef struct dc_kernel_info {
     bool shipped;
     int oldest_arch; /* that its PTX runs on, such as 75; 0 if that is not known */
 
-    dc_form form;
+    dc_kernel_form form;
     const char *needs;          /* as in a dc_function, or NULL */
     const char *const *command; /* of a command or a program; ends in NULL */
     const char *directory;      /* where that starts, or NULL */

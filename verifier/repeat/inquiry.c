@@ -123,7 +123,9 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
         dc_print(finding->detail, sizeof finding->detail, "%s", last->message);
         finding->diagnosis.cause = DC_CAUSE_STRUCTURE;
     }
-    if (last->ending == DC_REFUSED) {
+    if (last->ending == DC_MISSHAPEN) {
+        end(inquiry, last->ending, "an output has the wrong shape");
+    } else if (last->ending == DC_REFUSED) {
         dc_inquiry_note(inquiry, "the kernel refused %s: %s",
                         trial->role == DC_OWN_INPUT ? "a worker count" : "a control or probe",
                         last->message);

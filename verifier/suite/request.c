@@ -38,6 +38,12 @@ static dc_status set(dc_request *request, const char *option, const char *value,
                  {"cc", &request->cc},
                  {"allow-finding", &request->allow_finding},
                  {"partition", &request->partition}};
+    const struct {
+        const char *name;
+        dc_items *words;
+    } lists[] = {{"output", &request->outputs},   {"snapshot", &request->snapshots},
+                 {"include", &request->includes}, {"watch", &request->watches},
+                 {"ignore", &request->ignores},   {"ignore-kernel", &request->ignored_kernels}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -46,16 +52,9 @@ static dc_status set(dc_request *request, const char *option, const char *value,
             *texts[i].field = copy ? copy : *texts[i].field;
             return copy ? DC_OK : DC_NO_MEMORY(error);
         }
-    if (strcmp(option, "output") == 0)
-        return dc_words_add(&request->pool, &request->outputs, NULL, value, NULL, error);
-    if (strcmp(option, "snapshot") == 0)
-        return dc_words_add(&request->pool, &request->snapshots, NULL, value, NULL, error);
-    if (strcmp(option, "include") == 0)
-        return dc_words_add(&request->pool, &request->includes, NULL, value, NULL, error);
-    if (strcmp(option, "watch") == 0)
-        return dc_words_add(&request->pool, &request->watches, NULL, value, NULL, error);
-    if (strcmp(option, "ignore") == 0)
-        return dc_words_add(&request->pool, &request->ignores, NULL, value, NULL, error);
+    for (int i = 0; i < DC_COUNT(lists); i++)
+        if (strcmp(option, lists[i].name) == 0)
+            return dc_words_add(&request->pool, lists[i].words, NULL, value, NULL, error);
     if (strcmp(option, "seed") == 0) {
         DC_TRY(dc_parse_seed(value, &request->seed, error));
         request->has_seed = true;

@@ -7,10 +7,10 @@
 struct dc_request {
     dc_pool pool;
     dc_selection flags;
-    dc_items outputs;          /* dc_words: the recorded outputs */
-    dc_items snapshots;        /* dc_words: "STEP=FILE" */
-    dc_items includes;         /* dc_words: folders of headers */
-    dc_items watches, ignores; /* dc_words */
+    dc_items outputs;                           /* dc_words: the recorded outputs */
+    dc_items snapshots;                         /* dc_words: "STEP=FILE" */
+    dc_items includes;                          /* dc_words: folders of headers */
+    dc_items watches, ignores, ignored_kernels; /* dc_words */
     /* NULL where not given, but for `db` and `program`. */
     const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *cc, *allow_finding,
         *partition, *folder, *standard_input;
