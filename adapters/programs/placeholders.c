@@ -68,6 +68,13 @@ static dc_status add_names(dc_pool *pool, vocabulary *v, const dc_items *words, 
     return DC_OK;
 }
 
+static bool is_given(const dc_items *words, const char *name) {
+    for (int i = 0; i < words->count; i++)
+        if (strcmp(((dc_word *)words->at[i])->name, name) == 0)
+            return true;
+    return false;
+}
+
 static dc_status list_names(dc_pool *pool, const dc_selection *selection, const dc_operation *op,
                             vocabulary *v, dc_error *error) {
     static const char *const always[] = {"workers", "seed", "dtype", "reduce"};
@@ -83,6 +90,12 @@ static dc_status list_names(dc_pool *pool, const dc_selection *selection, const 
                               "'%s' names an output of a command, so an input needs another name",
                               (char *)v->names.at[i]);
     }
+    /* They change from one standard input to the next. */
+    for (const dc_param_schema *param = op->params;
+         param->name && !selection->arrays.count && !selection->inputs.count; param++)
+        DC_TRY(param->optional || is_given(&selection->params, param->name)
+                   ? DC_OK
+                   : add_name(pool, v, param->name, error));
     DC_TRY(add_name(pool, v, "out", error));
     v->required = v->names.count;
     for (const dc_array_schema *array = op->arrays; array->name; array++)
@@ -155,7 +168,10 @@ static dc_status check_required(const vocabulary *v, const dc_kernel_info *kerne
     const char *lacking = NULL;
     for (int i = 0; i < v->required; i++) {
         dc_append(all, sizeof all, " ", "{%s}", (char *)v->names.at[i]);
-        lacking = lacking || dc_in_list(kernel->needs, v->names.at[i]) ? lacking : v->names.at[i];
+        bool is_implied =
+            strcmp(v->names.at[i], "size") == 0 && dc_in_list(kernel->needs, "initial");
+        if (!lacking && !is_implied && !dc_in_list(kernel->needs, v->names.at[i]))
+            lacking = v->names.at[i];
     }
     return lacking ? DC_BAD(error,
                             "the command does not name {%s}, and %s needs %s. To repeat a program "

@@ -242,7 +242,7 @@ static void conclude(const batches *b) {
     }
     dc_print(what, sizeof what,
              "in %" PRId64 " other batch size%s from %" PRId64 " to %" PRId64 ", in %" PRId64
-             " other orders, and for %" PRId64 " of %" PRId64 " rows alone",
+             " other orders, for %" PRId64 " of %" PRId64 " rows alone",
              b->sizes, dc_plural(b->sizes), b->smallest, b->largest, b->orders, b->alone,
              b->layout.count);
     dc_invariant_held(b->inquiry, what);
@@ -258,12 +258,29 @@ static void slice_known_outputs(batches *b) {
     b->sliced = true;
 }
 
+/* Only now are the outputs of `custom` known, which a name that is no input's must be among. */
+static dc_status check_names(const dc_inquiry *inquiry, dc_error *error) {
+    const dc_arrays *sets[] = {&inquiry->subject->problem.inputs, &inquiry->reference};
+    const char *names[2 * DC_MAX_ARRAYS + 1] = {0};
+    int count = 0;
+    for (int set = 0; set < DC_COUNT(sets); set++)
+        for (int i = 0; i < sets[set]->count; i++)
+            names[count++] = sets[set]->items[i].name;
+    for (int i = 0, unused; i < inquiry->c->batching.count; i++)
+        DC_TRY(dc_at(
+            "--batch",
+            dc_parse_name("array", inquiry->c->batching.along[i].array, names, &unused, error),
+            error));
+    return DC_OK;
+}
+
 bool dc_check_batches(dc_inquiry *inquiry) {
     const dc_problem *problem = &inquiry->subject->problem;
     batches b = {.inquiry = inquiry};
     dc_error unused; /* the plan has refused such an input, unless it came with a set */
     bool has_rows = goes_on(&b) && !inquiry->structure_wrong &&
-                    dc_find_rows(problem, &inquiry->c->batching, &b.layout, &unused) == DC_OK;
+                    dc_find_rows(problem, &inquiry->c->batching, &b.layout, &unused) == DC_OK &&
+                    dc_inquiry_ok(inquiry, check_names(inquiry, &inquiry->error));
     if (has_rows && inquiry->within.seen) {
         dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_INVARIANT, NULL, NULL);
         dc_print(finding->detail, sizeof finding->detail, "the bits vary even within one batch");

@@ -179,5 +179,6 @@ bool dc_check_invariance(dc_inquiry *inquiry) {
     if ((rerunnable || dc_requires(&inquiry->c->contract, DC_CHECK_INVARIANT)) &&
         !compare_positions(inquiry))
         return false;
-    return finding->violated || !rerunnable || compare_batch_sizes(inquiry);
+    return finding->violated || !rerunnable || inquiry->c->batching.count ||
+           compare_batch_sizes(inquiry);
 }
