@@ -43,9 +43,10 @@ add_library(sim SHARED
   stop.c
   alu/alu.c alu/bitwise.c alu/compare.c alu/convert.c alu/float.c alu/formats.c alu/integer.c
   machine/access.c machine/async.c machine/atomic.c machine/barrier.c machine/blocks.c
-  machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/describe.c
-  machine/findings.c machine/mbarrier.c machine/memory.c machine/paths.c machine/progress.c
-  machine/scheduler.c machine/special.c machine/taint.c machine/transfer.c
+  machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/deeds.c
+  machine/describe.c machine/findings.c machine/footprint.c machine/mbarrier.c machine/memory.c
+  machine/paths.c machine/progress.c machine/scheduler.c machine/special.c machine/taint.c
+  machine/transfer.c
   ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/lexer.c ptx/module.c ptx/opcodes.c
   ptx/operands.c ptx/types.c
   runtime/allocation.c runtime/copies.c runtime/device.c runtime/embedding.c runtime/graphs.c

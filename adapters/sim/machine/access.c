@@ -1,6 +1,7 @@
 #include "adapters/sim/machine/access.h"
 
 #include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
 
@@ -74,6 +75,24 @@ void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, const s
                 sim_describe_thread(warp, insn, lane).text, sim_describe_origin(warp, lane).text);
 }
 
+static void note_span(const sim_warp *warp, const sim_insn *insn, sim_access access,
+                      const sim_span *span) {
+    sim_deed *deed = warp->block->launch->deed;
+    if (!access.writes)
+        sim_note_access(deed, insn, SIM_READS, span->base, 0);
+    else if (span->dense)
+        sim_note_access(deed, insn, SIM_WRITES, span->base + span->offset[0],
+                        (uint64_t)SIM_LANES * access.bytes);
+    else
+        SIM_EACH_LANE (lane, span->lanes)
+            sim_note_access(deed, insn, SIM_WRITES, span->base + span->offset[lane], access.bytes);
+}
+
+/* Outside global memory, the journal only wants to know of atomics. */
+static bool is_noted(const sim_insn *insn, const sim_span *span) {
+    return sim.keeps_journal && (span->space == SIM_GLOBAL || insn->step == sim_step_atomic);
+}
+
 void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_t mask,
                 sim_span *span) {
     const sim_row *row = sim_in(warp, insn->in[0]);
@@ -89,6 +108,8 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
     span->dense &= span->lanes == UINT32_MAX && !span->stride;
     for (uint64_t lane = 0; span->stride && lane < SIM_LANES; lane++)
         span->offset[lane] += lane * span->stride;
+    if (is_noted(insn, span))
+        note_span(warp, insn, access, span);
 }
 
 sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_access access,
@@ -97,6 +118,9 @@ sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_acce
     address = to_generic(access.space, address);
     checked_region(warp, insn, lane, access, address, &span);
     span.offset[lane] = address - span.base + (uint64_t)lane * span.stride;
+    if (is_noted(insn, &span))
+        sim_note_access(warp->block->launch->deed, insn, access.writes ? SIM_WRITES : SIM_READS,
+                        address, access.bytes);
     return sim_cell_of(&span, lane, 0);
 }
 

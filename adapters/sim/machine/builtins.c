@@ -1,5 +1,6 @@
 /* The functions that the driver gives to kernels: printf, assert, malloc and free. */
 #include "adapters/sim/machine/access.h"
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
 
 /* One thread's call. */
@@ -8,6 +9,7 @@ typedef struct caller {
     const sim_insn *insn;
     uint32_t lane;
     bool tainted; /* something that it has read was */
+    uint64_t digest;
 } caller;
 
 static uint64_t fetch(caller *c, uint64_t address, uint32_t bytes) {
@@ -15,6 +17,7 @@ static uint64_t fetch(caller *c, uint64_t address, uint32_t bytes) {
         sim_reach(c->warp, c->insn, c->lane, (sim_access){SIM_GENERIC, bytes, 1, false}, address);
     sim_value value = sim_read_cell(c->warp, c->insn, cell, bytes);
     c->tainted |= value.taint != 0;
+    c->digest = sim_digest(c->digest, value.bits);
     return value.bits;
 }
 
@@ -97,6 +100,7 @@ static uint64_t print(caller *c) {
         else
             putchar(*at++);
     dc_text_free(&format);
+    sim_note_printing(c->warp->block->launch->deed, c->digest);
     if (c->tainted)
         sim_report_output(sim_witness(c->warp, c->insn, c->lane, 0), 0, "printf prints");
     return address ? (uint64_t)count : UINT64_MAX;

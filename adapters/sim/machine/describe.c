@@ -32,7 +32,7 @@ sim_words sim_plain_name(sim_token mangled) {
     return words;
 }
 
-static sim_words describe_location(const sim_unit *unit, sim_location location) {
+sim_words sim_describe_location(const sim_unit *unit, sim_location location) {
     sim_words words;
     sim_token file = location.file >= 0 && location.file < unit->files.count
                          ? unit->files.at[location.file]
@@ -46,10 +46,10 @@ sim_lines sim_describe_line(const sim_insn *insn) {
     const sim_unit *unit = insn->function->unit;
     if (insn->location.line)
         dc_print(lines.text, sizeof lines.text, "  at %s",
-                 describe_location(unit, insn->location).text);
+                 sim_describe_location(unit, insn->location).text);
     if (insn->inlined_at.line)
         dc_append(lines.text, sizeof lines.text, ", inlined at ", "%s",
-                  describe_location(unit, insn->inlined_at).text);
+                  sim_describe_location(unit, insn->inlined_at).text);
     dc_append(lines.text, sizeof lines.text, "\n", "  %s%s",
               sim_quote_line(unit->source, insn->spelling.text).text,
               unit->files.count ? "" : " (build with -lineinfo for the source line)");
@@ -85,7 +85,7 @@ sim_lines sim_describe_thread(const sim_warp *warp, const sim_insn *insn, uint32
     for (int shown = 0; frame && frame->caller && frame->call->location.line; frame = frame->caller)
         if (shown++ < 3 || !frame->caller->caller)
             dc_append(lines.text, sizeof lines.text, "\n", "  called from %s",
-                      describe_location(frame->call->function->unit, frame->call->location).text);
+                      sim_describe_location(frame->call->function->unit, frame->call->location).text);
     return lines;
 }
 
@@ -109,28 +109,34 @@ static sim_words describe_byte(uint64_t offset, const char *of, sim_token name, 
     return words;
 }
 
-sim_words sim_describe_global(uint64_t address) {
+sim_words sim_describe_allocation(const sim_allocation *allocation) {
     static const char *const kinds[] = {"device",  "heap",   "device",    "constant",
                                         "managed", "pinned", "registered"};
+    sim_words words;
+    if (allocation->name.length && allocation->kind == SIM_DEVICE)
+        return sim_plain_name(allocation->name);
+    if (allocation->name.length)
+        dc_print(words.text, sizeof words.text, "the %s variable %s", kinds[allocation->kind],
+                 sim_plain_name(allocation->name).text);
+    else
+        dc_print(words.text, sizeof words.text, "%s%s allocation %lld",
+                 !allocation->freed    ? ""
+                 : allocation->ordered ? "the freed, or not yet allocated, "
+                                       : "the freed ",
+                 kinds[allocation->kind], (long long)allocation->number);
+    return words;
+}
+
+sim_words sim_describe_global(uint64_t address) {
     const sim_allocation *allocation = sim_allocation_near(address);
-    char of[64];
     if (!allocation)
         return address < 1 << 20 ? (sim_words){"a null pointer"}
                : sim_is_device_address(address)
                    ? (sim_words){"an address between allocations"}
                    : (sim_words){
                          "an address that the device does not have, such as one of the host's"};
-    if (allocation->name.length && allocation->kind == SIM_DEVICE)
-        *of = '\0';
-    else if (allocation->name.length)
-        dc_print(of, sizeof of, "the %s variable ", kinds[allocation->kind]);
-    else
-        dc_print(of, sizeof of, "%s%s allocation %lld",
-                 !allocation->freed    ? ""
-                 : allocation->ordered ? "the freed, or not yet allocated, "
-                                       : "the freed ",
-                 kinds[allocation->kind], (long long)allocation->number);
-    return describe_byte(address - allocation->region.base, of, allocation->name,
+    return describe_byte(address - allocation->region.base,
+                         sim_describe_allocation(allocation).text, (sim_token){.text = ""},
                          allocation->region.bytes);
 }
 

@@ -13,6 +13,7 @@ typedef struct sim_lines {
 /* describe.c */
 
 /* The source line if the program has them, and the PTX line. */
+sim_words sim_describe_location(const struct sim_unit *unit, sim_location location);
 sim_lines sim_describe_line(const sim_insn *insn);
 
 /* The kernel, the block and the thread, and then the line. */

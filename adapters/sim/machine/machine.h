@@ -16,6 +16,12 @@ typedef struct sim_shape {
     bool cooperative;
 } sim_shape;
 
+/* Where a launch or a copy stands in the program, whenever it runs. */
+typedef struct sim_ticket {
+    uint64_t serial; /* from 1, in the order of submission */
+    uint64_t queue;  /* work with the same one runs in that order; never 0 */
+} sim_ticket;
+
 typedef enum sim_fault { SIM_NO_FAULT, SIM_TRAPPED, SIM_ASSERTED } sim_fault;
 
 typedef struct sim_device {
@@ -23,6 +29,7 @@ typedef struct sim_device {
     uint64_t seed;
     unsigned allowed; /* findings */
     double deadline;  /* on the monotonic clock; 0 for none */
+    bool keeps_journal;
     uint64_t heap_limit, heap_in_use;
 
     uint64_t launches;
@@ -36,7 +43,7 @@ typedef struct sim_device {
 extern sim_device sim;
 
 /* Copies the parameters. `*done` is set when the launch has ended. */
-void sim_start(const sim_shape *shape, const void *parameters, bool *done);
+void sim_start(const sim_shape *shape, sim_ticket ticket, const void *parameters, bool *done);
 
 /* Runs warps until a launch ends or `turns` are over. Returns false if none of them can get on. */
 bool sim_advance(uint64_t turns);
@@ -62,6 +69,9 @@ typedef struct sim_words {
 
 /* As in the source, and without template arguments if those are long. */
 sim_words sim_plain_name(sim_token mangled);
+
+/* "device allocation 2", or "the device variable total". */
+sim_words sim_describe_allocation(const sim_allocation *allocation);
 
 /* "byte 4 of device allocation 2 (16 bytes)". */
 sim_words sim_describe_global(uint64_t address);

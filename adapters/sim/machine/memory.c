@@ -1,5 +1,7 @@
 #include "adapters/sim/machine/memory.h"
 
+#include "adapters/sim/machine/deeds.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -7,11 +9,17 @@
 #define FIRST_ADDRESS UINT64_C(0x200000000000)
 #define LAST_ADDRESS UINT64_C(0x500000000000)
 
+/* Memory that the host reaches goes below those if it can, so that a pointer to it is the same in
+ * each run. */
+#define FIRST_HOST_ADDRESS UINT64_C(0x180000000000)
+
 enum { GAP = 1 << 20, MAPPED_FROM = 1 << 20 };
 
 static SIM_LIST(sim_allocation *) by_address;
 static sim_allocation *recent[64];
 static uint64_t next_address = FIRST_ADDRESS + GAP;
+static uint64_t next_host_address = FIRST_HOST_ADDRESS;
+static bool heap_was_used;
 static uint64_t in_use;
 static int64_t allocations;
 
@@ -36,12 +44,15 @@ static sim_allocation *record(sim_memory kind, sim_region region) {
     memmove(&by_address.at[place + 1], &by_address.at[place], sizeof(void *) * (size_t)after);
     by_address.at[place] = allocation;
     in_use += kind < SIM_MANAGED ? region.bytes : 0;
+    heap_was_used |= kind == SIM_HEAP;
     return allocation;
 }
 
-static uint8_t *map(void *at, uint64_t bytes, int protection) {
-    void *memory = mmap(at, bytes, protection,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0), -1, 0);
+/* Without MAP_FIXED among the flags, `at` is only a wish. */
+static uint8_t *map(uint64_t at, uint64_t bytes, int protection, int flags) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    void *memory = mmap((void *)(uintptr_t)at, bytes, protection,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -52,10 +63,15 @@ static uint64_t padded(uint64_t bytes) {
 
 static bool back(sim_region *region) {
     uint64_t bytes = padded(region->bytes);
-    region->data = region->bytes >= MAPPED_FROM ? map(NULL, 2 * bytes, PROT_READ | PROT_WRITE)
+    region->data = region->bytes >= MAPPED_FROM ? map(0, 2 * bytes, PROT_READ | PROT_WRITE, 0)
                                                 : calloc(2, bytes);
     region->shadow = region->data ? region->data + bytes : NULL;
     return region->data;
+}
+
+/* Or a stride of a power of two would lead from one allocation to the next. */
+static uint64_t unevenly(uint64_t address) {
+    return address + (address / GAP * UINT64_C(0x9e3779b97f4a7c15) >> 57) * 4096;
 }
 
 sim_allocation *sim_allocate(sim_memory kind, uint64_t bytes) {
@@ -63,12 +79,13 @@ sim_allocation *sim_allocate(sim_memory kind, uint64_t bytes) {
         return NULL;
     if (kind >= SIM_MANAGED) {
         /* With room after it that belongs to no allocation. */
-        uint8_t *data = map(NULL, bytes + GAP, PROT_READ | PROT_WRITE);
+        uint64_t wish = unevenly(next_host_address);
+        next_host_address += (bytes / GAP + 3) * GAP;
+        uint8_t *data = map(next_host_address < SIM_SHARED_WINDOW ? wish : 0, bytes + GAP,
+                            PROT_READ | PROT_WRITE, 0);
         return data ? record(kind, (sim_region){(uintptr_t)data, bytes, data, NULL}) : NULL;
     }
-    /* At uneven distances, or a stride of a power of two would lead from one to the next. */
-    sim_region region = {
-        next_address + (next_address / GAP * UINT64_C(0x9e3779b97f4a7c15) >> 57) * 4096, bytes};
+    sim_region region = {unevenly(next_address), bytes};
     if (!back(&region))
         return NULL;
     next_address += (2 * bytes / GAP + 2) * GAP;
@@ -119,12 +136,13 @@ static void forget(sim_allocation *allocation) {
 
 void sim_release(sim_allocation *allocation) {
     sim_region *region = &allocation->region;
+    sim_note_release(allocation);
     if (allocation->kind == SIM_REGISTERED) {
         forget(allocation);
         return;
     }
     if (allocation->kind >= SIM_MANAGED)
-        map(region->data, region->bytes + GAP, PROT_NONE);
+        map(region->base, region->bytes + GAP, PROT_NONE, MAP_FIXED);
     else if (region->bytes >= MAPPED_FROM)
         munmap(region->data, 2 * padded(region->bytes));
     else
@@ -158,6 +176,10 @@ void sim_forget_freed(void) {
 
 uint64_t sim_device_bytes_in_use(void) {
     return in_use;
+}
+
+bool sim_heap_was_used(void) {
+    return heap_was_used;
 }
 
 static bool holds(const sim_allocation *allocation, uint64_t address) {

@@ -45,6 +45,7 @@ typedef struct sim_allocation {
     unsigned flags; /* the runtime's */
     bool freed, reset;
     bool ordered; /* it exists between two points of a stream */
+    struct sim_history *history; /* for the journal */
 } sim_allocation;
 
 /* NULL if the host has no room. Pages are taken when they are first touched. */
@@ -69,6 +70,7 @@ void sim_release_all(void);
 void sim_forget_freed(void);
 
 uint64_t sim_device_bytes_in_use(void);
+bool sim_heap_was_used(void);
 
 /* The allocation, freed or not, that holds an address; or the one that it has just missed. */
 sim_allocation *sim_allocation_at(uint64_t address);

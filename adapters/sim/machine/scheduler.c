@@ -2,6 +2,7 @@
  *
  * Blocks are admitted in order, as on hardware: kernels that look back rely on it. A warp that
  * polls in vain dozes, and is woken now and then, or when no other can run. */
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
 #include "verifier/base/fpmode.h"
 
@@ -74,8 +75,9 @@ static bool admit(sim_launch *launch) {
     return any;
 }
 
-void sim_start(const sim_shape *shape, const void *parameters, bool *done) {
+void sim_start(const sim_shape *shape, sim_ticket ticket, const void *parameters, bool *done) {
     sim_launch *launch = sim_new_launch(shape, parameters, done);
+    launch->deed = sim_begin_deed(ticket, shape->kernel, NULL);
     dc_draw draw = dc_random(sim.seed, 0, launch->number);
     dc_picker_start(&sim_picker, draw.word[0]);
     s.drawn = s.held_turns = 0;
@@ -110,6 +112,7 @@ static void end_launch(sim_launch *launch) {
     while (s.launches.at[place] != launch)
         place++;
     s.launches.at[place] = s.launches.at[--s.launches.count];
+    sim_end_deed(launch->deed);
     sim_free_launch(launch);
 }
 

@@ -1,4 +1,5 @@
 /* Copies and fills, all as boxes of three dimensions. */
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/runtime/work.h"
 
 #include <sys/mman.h>
@@ -31,14 +32,29 @@ static sim_region reach(const sim_work *work, sim_box box, bool writes,
                         a->region.shadow ? a->region.shadow + offset : NULL};
 }
 
+/* Only what kernels made goes into the journal. A copy from memory that the host reaches to more of
+ * the kind tells it nothing new. */
+static sim_deed *begin_deed(const sim_work *work, const sim_allocation *source, bool to_host) {
+    if (!sim_holds_results(source) || (to_host && source->kind >= SIM_MANAGED))
+        return NULL;
+    sim_deed *deed = sim_begin_deed(work->ticket, NULL, work->call);
+    sim_note_access(deed, NULL, SIM_READS, work->from.address, 0);
+    return deed;
+}
+
 static void run_copy(const sim_work *work) {
-    const sim_allocation *allocation;
-    sim_region to = reach(work, work->to, true, &allocation);
+    const sim_allocation *target;
+    const sim_allocation *source = NULL;
+    sim_region to = reach(work, work->to, true, &target);
     sim_region from = work->payload ? (sim_region){.data = work->payload}
-                                    : reach(work, work->from, false, &allocation);
+                                    : reach(work, work->from, false, &source);
+    sim_deed *deed = begin_deed(work, source, !to.shadow);
     for (uint64_t row = 0; row < work->height * work->depth; row++) {
         uint64_t t = row / work->height * work->to.slice + row % work->height * work->to.pitch;
         uint64_t f = row / work->height * work->from.slice + row % work->height * work->from.pitch;
+        if (deed)
+            sim_note_access(deed, NULL, to.shadow ? SIM_WRITES : SIM_DELIVERS,
+                            to.shadow ? to.base + t : from.base + f, work->width);
         memmove(to.data + t, from.data + f, work->width);
         if (to.shadow && from.shadow)
             memmove(to.shadow + t, from.shadow + f, work->width);
@@ -48,6 +64,7 @@ static void run_copy(const sim_work *work) {
             sim_inspect_output(to.data + t, from.shadow + f, work->width, from.base + f,
                                work->call);
     }
+    sim_end_deed(deed);
 }
 
 /* Large device memory is mapped, and pages that are given back read as zeros. */

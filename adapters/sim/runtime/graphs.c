@@ -1,5 +1,6 @@
 /* Graphs, captured or built node by node. A launch runs one node at a time, in a drawn order that
  * the dependencies allow. */
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/runtime/work.h"
 
 typedef struct CUgraphNode_st {
@@ -183,9 +184,29 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t 
     return SIM_CALL(SIM_GIVE(count, nodes && *count < held ? *count : held));
 }
 
+static bool is_chain(const sim_graph *graph) {
+    for (int i = 1; i < graph->nodes.count; i++) {
+        bool follows = false;
+        for (int j = 0; j < graph->nodes.at[i]->after.count; j++)
+            follows |= graph->nodes.at[i]->after.at[j] == i - 1;
+        if (!follows)
+            return false;
+    }
+    return true;
+}
+
+/* A node's ticket goes by its place, not by the drawn order. */
+static cudaError_t submit_node(const node *n, cudaStream_t stream, uint64_t first, bool in_chain) {
+    sim_work work = copy_of(n->work);
+    work.ticket = (sim_ticket){first + (uint64_t)n->place, in_chain ? 0 : (uintptr_t)n};
+    return sim_submit(stream, work);
+}
+
 /* Submits the nodes to `*stream`, or with NULL only finds out whether there is a cycle. */
 static cudaError_t walk(const sim_graph *graph, const cudaStream_t *stream) {
     int count = graph->nodes.count;
+    uint64_t first = stream ? sim_take_serials(count) : 0;
+    bool in_chain = is_chain(graph);
     bool *done = sim_new((size_t)count);
     int *ready = sim_new(sizeof *ready * (size_t)count);
     cudaError_t result = cudaSuccess;
@@ -201,7 +222,7 @@ static cudaError_t walk(const sim_graph *graph, const cudaStream_t *stream) {
         int next = ready[stream ? sim_choose(choices) : 0];
         done[next] = true;
         result = !choices ? cudaErrorInvalidValue
-                 : stream ? sim_submit(*stream, copy_of(graph->nodes.at[next]->work))
+                 : stream ? submit_node(graph->nodes.at[next], *stream, first, in_chain)
                           : cudaSuccess;
     }
     free(ready);

@@ -1,3 +1,4 @@
+#include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/runtime/work.h"
 
 #include <detcheck/base/random.h>
@@ -49,7 +50,7 @@ static void retire_finished(void) {
 static void start(sim_work *work) {
     work->started = true;
     if (work->shape.kernel && !sim.fault) {
-        sim_start(&work->shape, work->payload, &work->done);
+        sim_start(&work->shape, work->ticket, work->payload, &work->done);
         return;
     }
     if (work->calls_host && !sim.fault && !exiting) {
@@ -119,6 +120,8 @@ cudaError_t sim_wait_for(sim_point point) {
 cudaError_t sim_wait_for_all(void) {
     for (int standstills = 0; pending;)
         step_or_report(&standstills);
+    if (!exiting)
+        sim_note_rest();
     return cudaSuccess;
 }
 
@@ -153,6 +156,7 @@ bool sim_run_unasked(void) {
 void sim_finish_at_exit(void) {
     exiting = true;
     sim_wait_for_all();
+    sim_note_exit();
     exiting = false;
 }
 
@@ -179,6 +183,10 @@ cudaError_t sim_submit(cudaStream_t handle, sim_work work) {
         return cudaSuccess;
     }
     add_implicit_waits(stream, &work);
+    if (!work.ticket.serial && (work.shape.kernel || work.call))
+        work.ticket.serial = sim_take_serials(1);
+    if (!work.ticket.queue)
+        work.ticket.queue = (uintptr_t)stream;
     sim_work *queued = memcpy(sim_new(sizeof work), &work, sizeof work);
     if (!stream->first)
         SIM_ADD(busy, stream);

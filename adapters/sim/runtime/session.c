@@ -1,4 +1,5 @@
 /* The runtime's life in a process: its settings, its lock, its errors and its last words. */
+#include "adapters/sim/journal.h"
 #include "adapters/sim/runtime/work.h"
 
 #include <pthread.h>
@@ -31,6 +32,7 @@ static void read_settings(void) {
         sim_lacks("%s", error.message);
     sim.allowed = allowed ? (unsigned)strtoul(allowed, NULL, 10) : 0;
     sim.deadline = deadline ? (double)strtoll(deadline, NULL, 10) / 1000 : 0;
+    sim.keeps_journal = getenv(SIM_ENV_JOURNAL);
     sim.heap_limit = 8 << 20;
     owner = getpid();
 }
