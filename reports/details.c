@@ -32,37 +32,53 @@ const char *dc_row_words(const dc_rows *row, const char *column) {
     return text ? text : "";
 }
 
+/* Appends the columns that have text, with spaces between. */
+static void add_columns(const dc_rows *row, const char *const *columns, dc_text *text) {
+    for (const char *separator = ""; *columns; columns++)
+        if (dc_row_text(row, *columns)) {
+            dc_text_add(text, "%s%s", separator, dc_row_text(row, *columns));
+            separator = " ";
+        }
+}
+
 void dc_add_input_name(const dc_rows *row, dc_text *text) {
-    const char *params = dc_row_words(row, "params");
-    const char *options = dc_row_words(row, "options");
-    dc_text_add(text, "%s%s%s%s%s", dc_row_words(row, "input"), *params ? " " : "", params,
-                *options ? " " : "", options);
+    add_columns(row, (const char *const[]){"input", "params", "options", NULL}, text);
+}
+
+void dc_add_case_name(const dc_rows *row, dc_text *text) {
+    add_columns(row, (const char *const[]){"dtype", "reduce", "input", "params", "options", NULL},
+                text);
 }
 
 static void add_witness(const dc_rows *row, const char *lead, dc_text *text) {
     char place[80];
-    char measures[200] = "";
+    char measures[300] = "";
     double ulp = dc_row_real(row, "ulp");
     double share = dc_row_real(row, "share");
     double condition = dc_row_real(row, "condition");
     dc_print(place, sizeof place, dc_row_is(row, "output", "count") ? "%s%s" : "%s%s[%" PRId64 "]",
              lead, dc_row_words(row, "output"), dc_row_int(row, "element"));
+    if (dc_row_text(row, "exact_bits"))
+        dc_print(measures, sizeof measures, ", exact %s (%s)", dc_row_words(row, "exact_bits"),
+                 dc_row_words(row, "exact_value"));
     if (isfinite(ulp))
         dc_append(measures, sizeof measures, "", "; %s ulp", dc_ulp_text(ulp).text);
     if (isfinite(share) && share > 0)
         dc_append(measures, sizeof measures, "", ", %s of the bound", dc_share_text(share).text);
     if (condition >= 10)
         dc_append(measures, sizeof measures, "", ", condition number %.3g", condition);
-    dc_text_add_line(text, "%s is %s (%s), exact %s (%s)%s", place, dc_row_words(row, "bits"),
-                     dc_row_words(row, "value"), dc_row_words(row, "exact_bits"),
-                     dc_row_words(row, "exact_value"), measures);
+    dc_text_add_line(text, "%s is %s (%s)%s", place, dc_row_words(row, "bits"),
+                     dc_row_words(row, "value"), measures);
 }
 
 void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text) {
     char names[128] = "";
     dc_rows *check = dc_store_query(store, DC_QUERY_CHECKS, dc_row_int(row, "result_id"));
+    /* A note says what there is no oracle for. */
+    bool has_oracle = !dc_row_is(row, "op", "custom");
     while (dc_rows_next(check))
-        if (dc_row_int(check, "required") && dc_row_is(check, "verdict", "skip"))
+        if (dc_row_int(check, "required") && dc_row_is(check, "verdict", "skip") &&
+            (has_oracle || dc_in_list("repeatable,memory,invariant", dc_row_words(check, "name"))))
             dc_append(names, sizeof names, ", ", "%s", dc_row_words(check, "name"));
     if (*names)
         dc_text_add_line(text, "  skipped: %s; --verbose says why", names);
@@ -100,6 +116,30 @@ void dc_add_contrasts(dc_store *store, const dc_rows *row, dc_text *text) {
          shown = dc_row_is(contrast, "shows", "error") ? dc_row_int(contrast, "step") : shown)
         if (!dc_row_is(contrast, "shows", "drift") || shown != dc_row_int(contrast, "step"))
             add_contrast(contrast, text);
+}
+
+void dc_add_divergence(dc_store *store, const dc_rows *row, dc_text *text) {
+    dc_rows *d = dc_store_query(store, DC_QUERY_DIVERGENCE, dc_row_int(row, "result_id"));
+    if (!dc_rows_next(d))
+        return;
+    int64_t differing = dc_row_int(d, "differing");
+    char count[48] = "";
+    if (differing > 1)
+        dc_print(count, sizeof count, " (%" PRId64 " elements differ)", differing);
+    if (dc_row_text(d, "kernel"))
+        dc_text_add_line(text, "  first launch whose results differ: launch %" PRId64 ", of %s",
+                         dc_row_int(d, "launch"), dc_row_text(d, "kernel"));
+    dc_text_add_line(text, "  first difference: %s%s%s%s", dc_row_words(d, "output"),
+                     dc_row_text(d, "place") ? ", " : "", dc_row_words(d, "place"), count);
+    if (dc_row_text(d, "first")) {
+        dc_text_add_line(text, "    < %s", dc_row_words(d, "first"));
+        dc_text_add_line(text, "    > %s", dc_row_words(d, "second"));
+    }
+    if (dc_row_text(d, "dtype"))
+        dc_text_add_line(text, "  spread: %s%.6g ulp, %s %s", differing > 1 ? "up to " : "",
+                         dc_row_real(d, "ulp_spread"),
+                         dc_row_int(d, "dtype_assumed") ? "assuming" : "in",
+                         dc_row_text(d, "dtype"));
 }
 
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text) {
@@ -141,6 +181,7 @@ void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_te
     if (every_check)
         dc_add_worst(store, row, text);
     dc_add_contrasts(store, row, text);
+    dc_add_divergence(store, row, text);
     if (dc_row_text(row, "cause"))
         dc_text_add_line(text, "  cause: %s%s%s", dc_row_text(row, "cause"), *evidence ? ": " : "",
                          evidence);

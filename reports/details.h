@@ -14,6 +14,9 @@ const char *dc_row_words(const dc_rows *row, const char *column);
 /* Appends the input with its parameters and options, unescaped. */
 void dc_add_input_name(const dc_rows *row, dc_text *text);
 
+/* The same, after the data type and the reduction. A whole program may have none of these. */
+void dc_add_case_name(const dc_rows *row, dc_text *text);
+
 /* Appends indented, escaped lines: the checks that failed, or with `every_check` all of them, each
  * with its element; the cause; and the command that reruns the case. */
 void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text);
@@ -23,6 +26,9 @@ void dc_add_unchecked(dc_store *store, const dc_rows *row, dc_text *text);
 
 /* Appends where a field differs from the exact one or from another, with the norms. */
 void dc_add_contrasts(dc_store *store, const dc_rows *row, dc_text *text);
+
+/* Appends where two repetitions of a whole program first differ, if they do. */
+void dc_add_divergence(dc_store *store, const dc_rows *row, dc_text *text);
 
 /* Appends a line with the element of the largest ulp error, if the case has one. */
 void dc_add_worst(dc_store *store, const dc_rows *row, dc_text *text);

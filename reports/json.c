@@ -79,13 +79,22 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
                        "t:version t:library t:launcher i:nodes i:pes r:pe_spread t:label "
                        "t:verdict t:reason t:link i:reps i:patterns r:max_ulp r:max_share t:cause "
                        "t:evidence t:nan_behaviour i:exact_zeros i:missed_zeros r:strength "
-                       "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun"));
+                       "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun "
+                       "t:form t:command"));
     dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, id);
     json_object_set_new(object, "worst", dc_rows_next(worst) ? element_of(worst) : json_null());
     json_object_set_new(object, "configurations",
                         list_of(store, DC_QUERY_CONFIGURATIONS, id,
                                 "i:workers t:model i:seeded_reps i:free_reps i:patterns"));
     json_object_set_new(object, "fields", fields_of(store, id));
+    dc_rows *divergence = dc_store_query(store, DC_QUERY_DIVERGENCE, id);
+    json_object_set_new(object, "difference",
+                        dc_rows_next(divergence)
+                            ? object_of(divergence,
+                                        "t:output t:place i:line i:column i:element i:byte t:first "
+                                        "t:second i:differing r:ulp_spread t:dtype b:dtype_assumed "
+                                        "i:launch t:kernel")
+                            : json_null());
     add_checks(store, id, object);
     return object;
 }

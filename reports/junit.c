@@ -66,9 +66,9 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
     const char *element = element_for(j, row, open_check);
     dc_text name = {0};
     dc_text details = {0};
-    dc_text_add(&name, "%s %s%s", dc_row_words(row, "dtype"), dc_row_words(row, "reduce"),
-                dc_row_text(row, "reduce") ? " " : "");
-    dc_add_input_name(row, &name);
+    dc_add_case_name(row, &name);
+    if (!name.length)
+        dc_text_add(&name, "repeats");
     if (dc_row_text(row, "model"))
         dc_text_add(&name, " on %s", dc_row_text(row, "device"));
     if (dc_row_text(row, "launcher"))

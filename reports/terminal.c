@@ -20,10 +20,11 @@ static void add_title(const dc_page *page, const dc_rows *row) {
     dc_add_input_name(row, &input);
     dc_text_add(page->text, "\n");
     dc_page_word(page, dc_verdict_colour(verdict), verdict);
-    dc_text_add_line(page->text, " %s%s%s%s %s%s%s on %s (case %s)", dc_row_words(row, "kernel"),
-                     *library ? " (" : "", library, *library ? ")" : "", dc_row_words(row, "dtype"),
+    dc_text_add_line(page->text, " %s%s%s%s%s%s%s%s%s%s (case %s)", dc_row_words(row, "kernel"),
+                     *library ? " (" : "", library, *library ? ")" : "",
+                     dc_row_text(row, "dtype") ? " " : "", dc_row_words(row, "dtype"),
                      dc_row_text(row, "reduce") ? " " : "", dc_row_words(row, "reduce"),
-                     dc_text_get(&input), dc_row_words(row, "case_id"));
+                     input.length ? " on " : "", dc_text_get(&input), dc_row_words(row, "case_id"));
     dc_text_free(&input);
 }
 
@@ -165,8 +166,10 @@ static void add_overview(const dc_page *page, const dc_rows *totals) {
     if (one_input && dc_rows_next(first)) {
         dc_text input = {0};
         dc_add_input_name(first, &input);
-        dc_text_add_line(page->text, "input: %s", dc_text_get(&input));
-        dc_text_add(page->text, "\n");
+        if (input.length) {
+            dc_text_add_line(page->text, "input: %s", dc_text_get(&input));
+            dc_text_add(page->text, "\n");
+        }
         dc_text_free(&input);
     }
     if (dc_row_int(totals, "cases") <= FEW_CASES)
@@ -191,6 +194,7 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
         if (dc_row_int(totals, "cases") == 1 && dc_rows_next(only) && !is_grave(only)) {
             dc_add_worst(store, only, report);
             dc_add_contrasts(store, only, report);
+            dc_add_divergence(store, only, report);
             if (dc_row_int(totals, "pass"))
                 dc_add_unchecked(store, only, report);
         } else if (dc_row_int(totals, "cases") <= FEW_CASES) {

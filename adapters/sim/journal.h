@@ -25,7 +25,7 @@ typedef enum sim_entry_kind {
 enum {
     /* Of a launch, that it made some; of memory, that it may hold what they added up. */
     SIM_FLOAT_ATOMICS = 1 << 0,
-    SIM_PRINTED = 1 << 1, /* `exact` is then a hash of what, and in which order */
+    SIM_PRINTED = 1 << 1,      /* `exact` is then a hash of what, and in which order */
     SIM_HOST_REACHES = 1 << 2, /* managed or mapped memory */
     /* Atomics of several streams meet there, so its content after one launch means nothing. */
     SIM_CONTESTED = 1 << 3,

@@ -5,6 +5,7 @@
 #include "verifier/fields/contrast.h"
 #include "verifier/judge/agreement.h"
 #include "verifier/judge/difference.h"
+#include "verifier/repeat/divergence.h"
 #include "verifier/repeat/executor.h"
 
 typedef enum dc_verdict {
@@ -92,6 +93,7 @@ typedef struct dc_result {
     dc_launch launch;
 
     dc_contrast contrasts[DC_CONTRASTS]; /* on a grid */
+    dc_divergence divergence;            /* of a whole program */
 } dc_result;
 
 /* A skipped case with no findings. */

@@ -104,6 +104,7 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_CONFIGURATIONS] = "SELECT * FROM configurations WHERE result_id = ?1 ORDER BY rowid",
     [DC_QUERY_CONTRASTS] = "SELECT * FROM contrasts WHERE result_id = ?1"
                            " ORDER BY shows = 'drift', shows",
+    [DC_QUERY_DIVERGENCE] = "SELECT * FROM divergences WHERE result_id = ?1",
 };
 
 dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id) {

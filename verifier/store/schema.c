@@ -47,6 +47,8 @@ const char *const dc_migrations[] = {
     "  exact_zeros INTEGER, missed_zeros INTEGER, nan_behaviour TEXT, rerun TEXT,\n"
     "  version TEXT, -- of the library that the kernel wraps\n"
     "  pes INTEGER, pe_spread REAL, nodes INTEGER, -- of a collective\n"
+    "  form TEXT NOT NULL,\n"
+    "  command TEXT, directory TEXT, -- its words, quoted as for a shell, and where it starts\n"
     "  UNIQUE (run_id, case_id, platform_id)\n"
     ") STRICT;\n"
 
@@ -84,6 +86,15 @@ const char *const dc_migrations[] = {
     "  PRIMARY KEY (result_id, shows)\n"
     ") STRICT, WITHOUT ROWID;\n"
 
+    "CREATE TABLE divergences ( -- where two repetitions of a whole program part\n"
+    "  result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,\n"
+    "  output TEXT NOT NULL, place TEXT,\n"
+    "  line INTEGER, \"column\" INTEGER, element INTEGER, byte INTEGER,\n"
+    "  first TEXT, second TEXT, differing INTEGER,\n"
+    "  ulp_spread REAL, dtype TEXT, dtype_assumed INTEGER,\n"
+    "  launch INTEGER, kernel TEXT\n"
+    ") STRICT;\n"
+
     "CREATE TABLE configurations (\n"
     "  result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,\n"
     "  workers INTEGER, seeded_reps INTEGER NOT NULL, free_reps INTEGER NOT NULL,\n"
@@ -120,7 +131,7 @@ const char *const dc_migrations[] = {
     "CREATE VIEW case_results AS\n"
     "  SELECT run_id, case_id, kernel, op, dtype, reduce, input, device, verdict, reps, patterns,\n"
     "    nullif(max_ulp, 9e999) AS max_ulp, nan_behaviour, cause, params, options, label, reason,\n"
-    "    rerun, model, version, library, launcher, pes, pe_spread\n"
+    "    rerun, model, version, library, launcher, pes, pe_spread, form, command\n"
     "  FROM results JOIN platforms USING (platform_id);\n"
 
     "CREATE VIEW pe_examples AS\n"
@@ -133,6 +144,11 @@ const char *const dc_migrations[] = {
     "    on_seams, seam_distance, l1, l2, max, field_l1, field_l2, field_max, reference_l1,\n"
     "    reference_l2, reference_max\n"
     "  FROM contrasts JOIN results USING (result_id);\n"
+
+    "CREATE VIEW program_differences AS\n"
+    "  SELECT run_id, case_id, output, place, line, \"column\", element, byte, first, second,\n"
+    "    differing, ulp_spread, d.dtype AS dtype, dtype_assumed, launch, d.kernel AS kernel\n"
+    "  FROM divergences AS d JOIN results USING (result_id);\n"
 
     /* Cases that each keep to one answer can still differ from each other. */
     "CREATE VIEW nan_behaviours AS\n"

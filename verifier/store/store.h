@@ -65,6 +65,7 @@ typedef enum dc_query {
     DC_QUERY_WORST,
     DC_QUERY_CONFIGURATIONS,
     DC_QUERY_CONTRASTS,
+    DC_QUERY_DIVERGENCE,
     DC_QUERY_SMALLEST, /* example of each kind, among the cases of its kernel and reduction */
     DC_QUERIES
 } dc_query;

@@ -40,14 +40,25 @@ dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *plan
     return dc_db_end(store, error);
 }
 
+static const char *const form_names[] = {[DC_FORM_PLUGIN] = "plugin",
+                                         [DC_FORM_COMMAND] = "command",
+                                         [DC_FORM_FUNCTION] = "function",
+                                         [DC_FORM_RECORDED] = "recorded",
+                                         [DC_FORM_PROGRAM] = "program"};
+
+/* Empty, which is stored as NULL, where there is no oracle. */
+static dc_short_text exact_text(const dc_witness *w, dc_short_text (*write)(dc_dtype, uint64_t)) {
+    return w->unjudged ? (dc_short_text){""} : write(w->dtype, w->exact_bits);
+}
+
 static void add_witness(dc_store *store, int64_t result_id, const char *shows,
                         const dc_witness *w) {
     if (w->output)
         dc_db_run(store, "INSERT INTO witnesses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   "ittittttrrr", result_id, shows, w->output, w->index,
-                  dc_bits_text(w->dtype, w->bits).text, dc_bits_text(w->dtype, w->exact_bits).text,
-                  dc_value_text(w->dtype, w->bits).text,
-                  dc_value_text(w->dtype, w->exact_bits).text, w->ulp, w->share, w->condition);
+                  dc_bits_text(w->dtype, w->bits).text, exact_text(w, dc_bits_text).text,
+                  dc_value_text(w->dtype, w->bits).text, exact_text(w, dc_value_text).text, w->ulp,
+                  w->share, w->condition);
 }
 
 static void add_example(dc_store *store, int64_t result_id, const char *shows, dc_dtype dtype,
@@ -75,6 +86,17 @@ static void add_contrast(dc_store *store, int64_t result_id, const char *shows,
                   *r->partition.text ? r->farthest : -1, r->cells ? dc_region_text(r).text : NULL,
                   n->difference.l1, n->difference.l2, n->difference.max, n->field.l1, n->field.l2,
                   n->field.max, n->reference.l1, n->reference.l2, n->reference.max);
+}
+
+static void add_divergence(dc_store *store, int64_t result_id, const dc_divergence *d) {
+    if (*d->output)
+        dc_db_run(store,
+                  "INSERT INTO divergences VALUES (?, ?, ?, nullif(?, 0), nullif(?, 0),"
+                  " nullif(?, -1), nullif(?, -1), ?, ?, nullif(?, 0), ?, ?, ?, nullif(?, 0), ?)",
+                  "ittiiiittirtiit", result_id, d->output, d->place, d->line, d->column, d->element,
+                  d->byte, d->first, d->second, d->differing, d->dtype ? d->ulp_spread : NAN,
+                  dc_dtype_names[d->dtype], (int64_t)(d->dtype && d->assumed), d->launch,
+                  d->kernel);
 }
 
 static void add_output(dc_store *store, const char *hash, const dc_array *array) {
@@ -117,7 +139,7 @@ static void add_pattern(dc_store *store, int64_t result_id, const dc_pattern *pa
         const dc_witness *w = &pattern->elements[i];
         dc_db_run(store, "INSERT INTO elements VALUES (?, ?, ?, ?, ?, ?)", "itittr", pattern_id,
                   w->output, w->index, dc_bits_text(w->dtype, w->bits).text,
-                  dc_bits_text(w->dtype, w->exact_bits).text, w->ulp);
+                  exact_text(w, dc_bits_text).text, w->ulp);
     }
 }
 
@@ -128,41 +150,48 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
     const dc_job *job = &c->site.job;
     dc_text params = {0};
     dc_text options = {0};
+    dc_text command = {0};
+    for (const char *const *word = kernel->command; word && *word; word++)
+        dc_text_add_word(&command, *word);
     dc_settings_write(&source->recipe.params, &params);
     dc_settings_write(c->options, &options);
-    dc_db_ok(store, params.failed || options.failed ? SQLITE_NOMEM : SQLITE_OK);
-    dc_db_run(store,
-              "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-              " nullif(?, 0), ?, nullif(?, 0))",
-              "itt"
-              "tttttttttt"
-              "ttr"
-              "tttttt"
-              "iirrriiittt"
-              "iri",
-              run_id, c->id, platform,
-              /* the case */
-              kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
-              source->op->on_grid ? NULL : dc_reduce_names[source->recipe.reduce], source->label,
-              dc_text_get(&params), dc_text_get(&options), dc_hash_hex(source->hash).text,
-              job->program ? job->program : kernel->plugin,
-              kernel->plugin
-                  ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
-                  : NULL,
-              /* its contract */
-              dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
-              isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
-              /* the verdict */
-              dc_verdict_names[result->verdict], result->reason, result->link,
-              dc_cause_names[result->diagnosis.cause], result->diagnosis.evidence, result->notes,
-              /* the measures */
-              dc_result_reps(result), dc_result_patterns(result), result->max_ulp,
-              result->max_share, result->strength, (int64_t)result->order_matters,
-              result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun,
-              result->launch.nodes ? result->launch.version : kernel->version,
-              /* of a collective */
-              (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes);
+    dc_db_ok(store, params.failed || options.failed || command.failed ? SQLITE_NOMEM : SQLITE_OK);
+    dc_db_run(
+        store,
+        "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+        " nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)",
+        "itt"
+        "tttttttttt"
+        "ttr"
+        "tttttt"
+        "iirrriiittt"
+        "iri"
+        "ttt",
+        run_id, c->id, platform,
+        /* the case */
+        kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
+        source->op->on_grid || source->op->opaque ? NULL : dc_reduce_names[source->recipe.reduce],
+        source->label, dc_text_get(&params), dc_text_get(&options), dc_hash_hex(source->hash).text,
+        job->program ? job->program : kernel->plugin,
+        kernel->plugin ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
+                       : NULL,
+        /* its contract */
+        dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
+        isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
+        /* the verdict */
+        dc_verdict_names[result->verdict], result->reason, result->link,
+        dc_cause_names[result->diagnosis.cause], result->diagnosis.evidence, result->notes,
+        /* the measures */
+        dc_result_reps(result), dc_result_patterns(result), result->max_ulp, result->max_share,
+        result->strength, (int64_t)result->order_matters, result->exact_zeros, result->missed_zeros,
+        result->nan_behaviour, rerun,
+        result->launch.nodes ? result->launch.version : kernel->version,
+        /* of a collective */
+        (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes,
+        /* the kernel's form */
+        form_names[kernel->form], command.length ? command.data + 1 : NULL, kernel->directory);
+    dc_text_free(&command);
     dc_text_free(&params);
     dc_text_free(&options);
     return sqlite3_last_insert_rowid(store->db);
@@ -170,7 +199,7 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
 
 dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, const char *label,
                             const dc_result *result, const char *rerun, dc_error *error) {
-    bool ran = c->kernel->plugin;
+    bool ran = c->kernel->form != DC_FORM_RECORDED;
     dc_short_text models = dc_site_models(&c->site);
     dc_short_text platform_id =
         dc_hash_hex(dc_hash_text(dc_site_hash(&c->site), label ? label : ""));
@@ -194,6 +223,7 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
                     &result->examples[kind]);
     for (int kind = 0; kind < DC_CONTRASTS; kind++)
         add_contrast(store, id, dc_contrast_names[kind], &result->contrasts[kind]);
+    add_divergence(store, id, &result->divergence);
     for (int i = 0; i < result->configuration_count; i++) {
         const dc_configuration *configuration = &result->configurations[i];
         dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?, ?)",

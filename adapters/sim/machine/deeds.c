@@ -206,9 +206,9 @@ static void write_heading(const sim_deed *deed) {
     const sim_insn *atomic = deed->float_atomic;
     sim_words place = {""};
     if (atomic && atomic->location.line)
-        place = sim_describe_location(atomic->function->unit, atomic->inlined_at.line
-                                                                  ? atomic->inlined_at
-                                                                  : atomic->location);
+        place =
+            sim_describe_location(atomic->function->unit,
+                                  atomic->inlined_at.line ? atomic->inlined_at : atomic->location);
     entry.flags = (atomic ? SIM_FLOAT_ATOMICS : 0U) | (deed->printed ? SIM_PRINTED : 0U);
     write_entry(entry, deed->kernel ? sim_plain_name(deed->kernel->name).text : deed->call,
                 with_its_zero(place.text));

@@ -84,8 +84,9 @@ sim_lines sim_describe_thread(const sim_warp *warp, const sim_insn *insn, uint32
     const sim_frame *frame = frame_of(warp, lane);
     for (int shown = 0; frame && frame->caller && frame->call->location.line; frame = frame->caller)
         if (shown++ < 3 || !frame->caller->caller)
-            dc_append(lines.text, sizeof lines.text, "\n", "  called from %s",
-                      sim_describe_location(frame->call->function->unit, frame->call->location).text);
+            dc_append(
+                lines.text, sizeof lines.text, "\n", "  called from %s",
+                sim_describe_location(frame->call->function->unit, frame->call->location).text);
     return lines;
 }
 

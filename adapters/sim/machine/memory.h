@@ -44,7 +44,7 @@ typedef struct sim_allocation {
     int64_t number; /* from 1, in the order of allocation */
     unsigned flags; /* the runtime's */
     bool freed, reset;
-    bool ordered; /* it exists between two points of a stream */
+    bool ordered;                /* it exists between two points of a stream */
     struct sim_history *history; /* for the journal */
 } sim_allocation;
 

@@ -28,7 +28,7 @@ typedef struct sim_launch {
         capacity;              /* the window grows up to the capacity if the blocks are stuck */
     uint32_t first_lane;       /* 0 or 31: the order of a warp's stores */
     sim_allocation *workspace; /* of a cooperative launch */
-    struct sim_deed *deed; /* NULL without a journal */
+    struct sim_deed *deed;     /* NULL without a journal */
     struct sim_block *spare;
     uint16_t thread_index[3][SIM_MOST_THREADS];
 } sim_launch;

@@ -24,7 +24,7 @@ typedef struct sim_box {
 typedef struct sim_work {
     sim_shape shape;                          /* if it has a kernel */
     void (*run)(const struct sim_work *work); /* otherwise, unless it only waits */
-    sim_ticket ticket; /* sim_submit fills in what is 0 */
+    sim_ticket ticket;                        /* sim_submit fills in what is 0 */
     const char *call;
     void *payload; /* its own: a kernel's arguments, or the source of a copy */
     size_t payload_bytes;
