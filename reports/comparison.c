@@ -79,14 +79,19 @@ void dc_comparison_text(const dc_comparison *c, dc_text *text) {
     }
     add_norms(c, text);
     dc_text_add(text, "\n");
+    if (c->note)
+        dc_text_add_line(text, "note: %s", c->note);
     if (c->verdict == DC_UNABLE)
-        dc_text_add_line(text, "inconclusive: the arrays are empty");
+        dc_text_add_line(text, "inconclusive: %s",
+                         c->array->count ? "the differences may come from printing alone"
+                                         : "the arrays are empty");
     else if (c->verdict == DC_BROKEN)
         dc_text_add_line(text, "fail: the arrays differ; without an oracle, either may be right");
     else if (c->region.cells)
         dc_text_add_line(text, "pass: all cells are within %g ulp", c->limit);
     else
-        dc_text_add_line(text, "pass: all %" PRId64 " cells have the same bits", c->array->count);
+        dc_text_add_line(text, "pass: all %" PRId64 " cells %s", c->array->count,
+                         c->note ? "agree as far as they were printed" : "have the same bits");
 }
 
 static json_t *real_of(double value) {
@@ -131,6 +136,7 @@ void dc_comparison_json(const dc_comparison *c, dc_text *text) {
         has_seams ? json_integer(region->farthest) : json_null(), "flushing", c->flushing, "norms",
         "a", norms_of(c->norms.field), "b", norms_of(c->norms.reference), "difference",
         norms_of(c->norms.difference));
+    json_object_set_new(report, "note", c->note ? dc_json_text(c->note) : json_null());
     dc_text_add_json(text, report, JSON_INDENT(1) | JSON_REAL_PRECISION(17));
     dc_text_add(text, "\n");
 }

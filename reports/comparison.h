@@ -25,6 +25,7 @@ typedef struct dc_comparison {
     int64_t not_finite;             /* elements that the norms leave out */
     dc_field_norms norms;           /* the field is A, and the reference B */
     bool flushing;                  /* explains every difference */
+    const char *note;               /* if text has too few digits, and otherwise NULL */
 } dc_comparison;
 
 void dc_comparison_text(const dc_comparison *c, dc_text *text);

@@ -13,6 +13,7 @@ add_library(verifier STATIC
   repeat/batches.c repeat/buffers.c repeat/case.c repeat/census.c repeat/check.c repeat/collective.c
   repeat/contrasts.c repeat/controls.c repeat/field_probes.c repeat/fields.c repeat/inquiry.c
   repeat/invariance.c repeat/probes.c repeat/result.c repeat/tracing.c repeat/verdict.c
+  repeat/printed.c repeat/printing.c
   store/database.c store/queries.c store/schema.c store/write.c
   suite/arrays.c suite/cases.c suite/foreign.c
   suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c

@@ -1,6 +1,6 @@
 /* dc_compare_files: two arrays, with no oracle. */
 #include "adapters/api/api.h"
-#include "adapters/files/files.h"
+#include "adapters/files/forms.h"
 #include "reports/comparison.h"
 
 #include <inttypes.h>
@@ -83,23 +83,35 @@ static dc_status compare(const dc_request *request, const dc_array arrays[2], ui
     return DC_OK;
 }
 
-static dc_status read_both(const dc_request *request, const char *const files[2], dc_arrays *read,
+/* Two files, and the arrays in them. */
+typedef struct sides {
+    dc_file files[2];
+    dc_array arrays[2];
+    dc_digits digits[2];
+    char warning[400];
+} sides;
+
+static const char *const side_names[] = {"A", "B", NULL};
+
+/* The second to be read can take its type and shape from the first. */
+static dc_status read_pair(const dc_selection *flags, sides *s, int first, bool crops_first,
                            dc_error *error) {
-    static const char *const names[] = {"A", "B"};
-    uint32_t dtypes = request->flags.dtypes;
-    if (!files[0] || !files[1])
-        return DC_BAD(error, "name two files, as in `detcheck compare a.npy b.npy`");
-    if (dtypes & (dtypes - 1))
-        return DC_BAD(error, "arrays have one data type, but several are given");
-    for (int i = 0; i < 2; i++) {
-        dc_array array;
-        DC_TRY(dc_read_array(files[i], "out",
-                             dtypes ? (dc_dtype)__builtin_ctz(dtypes) : DC_DTYPE_NONE, false,
-                             &array, error));
-        array.name = names[i];
-        dc_arrays_put(read, &array, true);
+    dc_array *a = s->arrays;
+    for (int turn = 0; turn < 2; turn++) {
+        int i = turn ? !first : first;
+        dc_wanted wanted = {.name = "out",
+                            .dtype = flags->dtypes ? __builtin_ctz(flags->dtypes) : DC_DTYPE_NONE,
+                            .assumed = turn ? a[first].dtype : DC_DTYPE_NONE,
+                            .selection = flags,
+                            .alias = side_names[i],
+                            .auxiliary = !turn && !crops_first,
+                            .like = turn ? &a[first] : NULL};
+        free(a[i].data);
+        a[i].data = NULL;
+        DC_TRY(dc_file_read(&s->files[i], &wanted, &a[i], &s->digits[i], error));
+        a[i].name = side_names[i];
     }
-    dc_array *a = read->items;
+    const char *files[] = {s->files[0].source, s->files[1].source};
     if (a[0].dtype != a[1].dtype)
         return DC_BAD(error, "%s has the type %s, but %s has the type %s", files[0],
                       dc_dtype_names[a[0].dtype], files[1], dc_dtype_names[a[1].dtype]);
@@ -114,24 +126,85 @@ static dc_status read_both(const dc_request *request, const char *const files[2]
     return DC_OK;
 }
 
+static dc_status check_layout_names(const dc_items *words, dc_error *error) {
+    for (int i = 0; i < words->count; i++) {
+        const char *name = ((const dc_word *)words->at[i])->name;
+        if (name && !dc_in_list("A,B,a,b", name))
+            return DC_BAD(error, "the arrays here are A and B, and there is no '%s'", name);
+    }
+    return DC_OK;
+}
+
+static dc_status read_both(const dc_selection *flags, const char *const files[2], sides *s,
+                           dc_error *error) {
+    if (!files[0] || !files[1])
+        return DC_BAD(error, "name two files, as in `detcheck compare a.npy b.npy`");
+    if (flags->dtypes & (flags->dtypes - 1))
+        return DC_BAD(error, "arrays have one data type, but several are given");
+    DC_TRY(check_layout_names(&flags->shapes, error));
+    DC_TRY(check_layout_names(&flags->orders, error));
+    DC_TRY(check_layout_names(&flags->crops, error));
+    for (int i = 0; i < 2; i++)
+        DC_TRY(dc_file_open(&s->files[i], files[i], error));
+    int first = s->files[1].form->describes_itself && !s->files[0].form->describes_itself;
+    dc_status status = read_pair(flags, s, first, true, error);
+    /* It may be the other that has the shape, or that alone has the halo. */
+    dc_error again;
+    if (status == DC_BAD_INPUT && !s->files[first].form->describes_itself)
+        status = read_pair(flags, s, !first, true, &again) == DC_OK ? DC_OK : status;
+    for (int i = 0; status == DC_BAD_INPUT && flags->crops.count && i < 2; i++)
+        status = read_pair(flags, s, i, false, &again) == DC_OK ? DC_OK : status;
+    return status;
+}
+
+/* Differences that printing alone can account for are no reason to fail. */
+static void allow_for_printing(sides *s, const uint8_t *marks, dc_comparison *c) {
+    const dc_array *a = s->arrays;
+    dc_digits *digits = s->digits;
+    dc_dtype dtype = a->dtype;
+    for (int i = 0; i < 2; i++)
+        dc_lend_digits(digits[!i], &digits[i]);
+    for (int i = 1; i >= 0; i--)
+        if (dc_is_blurred(digits[i], a + i) && (!digits[i].is_round || c->region.cells)) {
+            dc_warn_of_digits(c->files[i], digits[i], dtype, s->warning, sizeof s->warning);
+            c->note = s->warning;
+        }
+    if (!c->note || c->verdict != DC_BROKEN ||
+        (isnan(c->limit) && dc_printed_alike(digits[0], digits[1])))
+        return;
+    for (int64_t i = 0; i < a->count; i++) {
+        if (!marks[i])
+            continue;
+        uint64_t x = dc_printed_nearest(digits[0], dtype, dc_get(a, i), dc_get(a + 1, i));
+        uint64_t y = dc_printed_nearest(digits[1], dtype, dc_get(a + 1, i), x);
+        if (x != y && !(ulps_apart(dtype, x, y) <= c->limit))
+            return;
+    }
+    c->verdict = DC_UNABLE;
+}
+
 dc_status dc_compare_files(const dc_request *request, const char *a, const char *b,
                            dc_format format, FILE *stream, dc_status *verdict, dc_error *error) {
     dc_caller caller = dc_enter();
-    dc_arrays read = {0};
-    dc_comparison comparison = {.files = {a, b}, .array = read.items, .verdict = DC_UNABLE};
+    sides s = {0};
+    dc_comparison comparison = {.files = {a, b}, .array = s.arrays, .verdict = DC_UNABLE};
     uint8_t *marks = NULL;
-    dc_status status = read_both(request, comparison.files, &read, error);
+    dc_status status = read_both(&request->flags, comparison.files, &s, error);
     if (status == DC_OK)
-        status = dc_allocate((void **)&marks, read.items->count, 1, "the comparison", error);
+        status = dc_allocate((void **)&marks, s.arrays->count, 1, "the comparison", error);
     if (status == DC_OK)
-        status = compare(request, read.items, marks, &comparison, error);
+        status = compare(request, s.arrays, marks, &comparison, error);
     if (status == DC_OK) {
         dc_text text = {0};
+        allow_for_printing(&s, marks, &comparison);
         (format == DC_FORMAT_JSON ? dc_comparison_json : dc_comparison_text)(&comparison, &text);
         status = dc_emit(&text, stream, error);
     }
     *verdict = comparison.verdict;
     free(marks);
-    dc_arrays_free(&read);
+    for (int i = 0; i < 2; i++) {
+        free(s.arrays[i].data);
+        dc_file_close(&s.files[i]);
+    }
     return dc_leave(&caller, status);
 }

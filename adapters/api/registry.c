@@ -29,7 +29,7 @@ static dc_status open_executor(const dc_case *first, dc_executor **executor, dc_
 const dc_registry dc_registered = {
     .oracle = &dc_mpfr_oracle,
     .generator = &dc_inputs,
-    .read_array = dc_read_array,
+    .read_array = dc_read_wanted,
     .list_kernels = list_kernels,
     .read_command = dc_read_command,
     .find_gpu = dc_find_gpu,

@@ -9,7 +9,7 @@
 dc_status dc_read_wanted(const dc_word *source, const dc_wanted *wanted, dc_array *array,
                          dc_error *error);
 
-/* The same for a file, with no layout. */
+/* The same with no layout, for a file that states its own type and shape: not text, nor raw. */
 dc_status dc_read_array(const char *source, const char *name, dc_dtype dtype, bool integers,
                         dc_array *array, dc_error *error);
 

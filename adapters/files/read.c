@@ -32,18 +32,28 @@ dc_status dc_read_wanted(const dc_word *source, const dc_wanted *wanted, dc_arra
     return status;
 }
 
+static dc_status open_typed(dc_file *file, const char *source, dc_error *error) {
+    DC_TRY(dc_file_open(file, source, error));
+    return file->form->describes_itself
+               ? DC_OK
+               : DC_BAD(error, "%s: it is not an .npy, .npz or safetensors file", source);
+}
+
 dc_status dc_read_array(const char *source, const char *name, dc_dtype dtype, bool integers,
                         dc_array *array, dc_error *error) {
-    return dc_read_wanted(&(dc_word){.text = source},
-                          &(dc_wanted){.name = name, .dtype = dtype, .integers = integers}, array,
-                          error);
+    dc_file file;
+    dc_status status = open_typed(&file, source, error);
+    if (status == DC_OK)
+        status =
+            dc_file_read(&file, &(dc_wanted){.name = name, .dtype = dtype, .integers = integers},
+                         array, NULL, error);
+    dc_file_close(&file);
+    return status;
 }
 
 dc_status dc_read_arrays(const char *file, dc_pool *pool, dc_arrays *arrays, dc_error *error) {
     dc_file opened;
-    dc_status status = dc_file_open(&opened, file, error);
-    if (status == DC_OK && !opened.form->describes_itself)
-        status = DC_BAD(error, "%s: it is not an .npy, .npz or safetensors file", file);
+    dc_status status = open_typed(&opened, file, error);
     if (status == DC_OK)
         status = dc_file_read_all(&opened, &(dc_wanted){.name = "out", .any_type = true}, pool,
                                   arrays, NULL, error);

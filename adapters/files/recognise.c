@@ -68,6 +68,8 @@ static const dc_form *by_name(const sample *s) {
         return &dc_npz_form;
     if (strcmp(s->suffix, "safetensors") == 0)
         return &dc_safetensors_form;
+    if (dc_in_list("csv,tsv,txt,json", s->suffix))
+        return &dc_text_form;
     return dc_in_list("bin,raw", s->suffix) ? &dc_raw_form : NULL;
 }
 
@@ -91,7 +93,7 @@ dc_status dc_recognise(dc_file *file, dc_error *error) {
     if (foreign)
         return DC_BAD(error, "%s", foreign);
     file->form = named                                   ? named
-                 : dc_looks_like_text(s.bytes, s.length) ? &dc_npy_form
+                 : dc_looks_like_text(s.bytes, s.length) ? &dc_text_form
                                                          : &dc_raw_form;
     return DC_OK;
 }

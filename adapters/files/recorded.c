@@ -1,11 +1,13 @@
 #include "adapters/files/recorded.h"
 
 #include "adapters/files/files.h"
+#include "adapters/files/forms.h"
 
 #include <inttypes.h>
 
 typedef struct recorded {
     dc_executor executor;
+    dc_printing printing;
     int count;
     dc_arrays outputs[];
 } recorded;
@@ -28,6 +30,7 @@ static void close_recorded(dc_executor *self) {
     recorded *r = (recorded *)self;
     for (int i = 0; i < r->count; i++)
         dc_arrays_free(&r->outputs[i]);
+    free((void *)r->printing.digits);
     free(r);
 }
 
@@ -108,60 +111,174 @@ dc_status dc_recorded_take(const dc_problem *problem, const dc_arrays *given, dc
     return count ? apply_count(count, outputs, error) : DC_OK;
 }
 
-static dc_status read_member(const char *file, const char *name, dc_dtype dtype, bool integers,
-                             dc_arrays *given, dc_error *error) {
+/* The arrays of one repetition as they were given, with the digits of those in text. */
+typedef struct given {
+    dc_arrays arrays;
+    dc_digits digits[DC_MAX_ARRAYS];
+} given;
+
+static dc_wanted want(const dc_problem *problem, const dc_reading *reading, const char *name) {
+    const dc_array *right = dc_arrays_find(&problem->outputs, name);
+    bool opaque = problem->op->opaque;
+    bool integers = !opaque && right != problem->outputs.items && !problem->op->on_grid;
+    return (dc_wanted){.name = name,
+                       .dtype = opaque || integers ? DC_DTYPE_NONE : problem->dtype,
+                       .assumed = problem->dtype,
+                       .integers = integers,
+                       .any_type = opaque,
+                       .selection = opaque || right ? reading->selection : NULL,
+                       .alias = "out",
+                       .like = right};
+}
+
+static dc_status read_member(const dc_problem *problem, dc_file *file, const char *name,
+                             const dc_reading *reading, given *g, dc_error *error) {
+    dc_wanted wanted = want(problem, reading, name);
     dc_array array;
-    DC_TRY(dc_read_array(file, name, integers ? DC_DTYPE_NONE : dtype, integers, &array, error));
-    dc_arrays_put(given, &array, true);
+    if (g->arrays.count && !dc_file_has(file, name))
+        return DC_OK;
+    DC_TRY(dc_file_read(file, &wanted, &array, &g->digits[g->arrays.count], error));
+    dc_arrays_put(&g->arrays, &array, true);
     return DC_OK;
 }
 
-static dc_status read_members(const dc_problem *problem, const char *file, dc_pool *pool,
-                              dc_arrays *given, dc_error *error) {
-    if (problem->op->opaque)
-        return dc_read_arrays(file, pool, given, error);
-    DC_TRY(read_member(file, "out", problem->op->opaque ? DC_DTYPE_NONE : problem->dtype, false,
-                       given, error));
-    for (int i = 1; i < problem->outputs.count; i++)
-        if (dc_has_member(file, problem->outputs.items[i].name))
-            DC_TRY(read_member(file, problem->outputs.items[i].name, problem->dtype,
-                               !problem->op->on_grid, given, error));
-    return problem->capacity >= 0 && dc_has_member(file, "count")
-               ? read_member(file, "count", DC_DTYPE_NONE, true, given, error)
+static dc_status read_members(const dc_problem *problem, dc_file *file, const dc_reading *reading,
+                              given *g, dc_error *error) {
+    if (problem->op->opaque) {
+        dc_wanted wanted = want(problem, reading, "out");
+        return dc_file_read_all(file, &wanted, reading->pool, &g->arrays, g->digits, error);
+    }
+    for (int i = 0; i < problem->outputs.count; i++)
+        DC_TRY(read_member(problem, file, problem->outputs.items[i].name, reading, g, error));
+    /* In a table, a column of that name would count something for each row. */
+    return problem->capacity >= 0 && file->form->is_archive
+               ? read_member(problem, file, "count", reading, g, error)
                : DC_OK;
+}
+
+static dc_status lay_out_held(const dc_problem *problem, const dc_word *word,
+                              const dc_reading *reading, given *g, dc_error *error) {
+    const dc_selection *s = reading->selection;
+    g->arrays = dc_arrays_borrow(word->held);
+    for (int i = 0;
+         s && (s->shapes.count || s->orders.count || s->crops.count) && i < word->held->count;
+         i++) {
+        const dc_array *held = &word->held->items[i];
+        dc_wanted wanted = want(problem, reading, held->name);
+        dc_array array;
+        DC_TRY(dc_at(word->text, dc_lay_out_copy(held, &wanted, &array, error), error));
+        dc_arrays_put(&g->arrays, &array, true);
+    }
+    return DC_OK;
+}
+
+static void note_digits(const char *file, const dc_array *array, dc_digits digits,
+                        dc_reading *reading) {
+    dc_printing *printing = &reading->printing;
+    if (!dc_is_blurred(digits, array))
+        return;
+    if (!*printing->warning)
+        printing->is_round = true;
+    if (!*printing->warning || (printing->is_round && !digits.is_round))
+        dc_warn_of_digits(file, digits, array->dtype, printing->warning, sizeof printing->warning);
+    printing->is_round &= digits.is_round;
+    /* Whether round numbers need a warning shows only once they are judged. */
+    if (!*reading->warning && !digits.is_round)
+        dc_print(reading->warning, sizeof reading->warning, "%s", printing->warning);
+}
+
+static dc_status read_repetition(const dc_problem *problem, const dc_word *word,
+                                 const dc_reading *reading, dc_arrays *outputs,
+                                 dc_digits digits[DC_MAX_ARRAYS], dc_error *error) {
+    given g = {0};
+    dc_file file = {0};
+    dc_status status = word->held ? lay_out_held(problem, word, reading, &g, error)
+                                  : dc_file_open(&file, word->text, error);
+    if (status == DC_OK && !word->held)
+        status = read_members(problem, &file, reading, &g, error);
+    dc_file_close(&file);
+    if (status == DC_OK)
+        status = dc_at(word->text, dc_recorded_take(problem, &g.arrays, outputs, error), error);
+    if (status == DC_BROKEN && reading->selection && reading->selection->crops.count)
+        dc_append(error->message, sizeof error->message, "; ",
+                  "where only the outputs have a halo, write --crop out=N");
+    memcpy(digits, g.digits, sizeof g.digits);
+    dc_arrays_free(&g.arrays);
+    return status == DC_BROKEN ? DC_BAD_INPUT : status;
 }
 
 dc_status dc_recorded_read(const dc_problem *problem, const dc_word *file, dc_reading *reading,
                            dc_arrays *outputs, dc_error *error) {
-    dc_arrays given = file->held ? dc_arrays_borrow(file->held) : (dc_arrays){0};
-    dc_status status =
-        file->held ? DC_OK : read_members(problem, file->text, reading->pool, &given, error);
-    if (status == DC_OK)
-        status = dc_at(file->text, dc_recorded_take(problem, &given, outputs, error), error);
-    dc_arrays_free(&given);
-    return status == DC_BROKEN ? DC_BAD_INPUT : status;
+    dc_digits digits[DC_MAX_ARRAYS];
+    DC_TRY(read_repetition(problem, file, reading, outputs, digits, error));
+    for (int i = 0; i < outputs->count; i++)
+        note_digits(file->text, &outputs->items[i], digits[i], reading);
+    return DC_OK;
+}
+
+/* They would count as different patterns. */
+static dc_status check_same_outputs(const recorded *r, const dc_items *files, int other,
+                                    dc_error *error) {
+    for (int side = 0; side < 2; side++) {
+        const dc_arrays *one = &r->outputs[side ? other : 0];
+        for (int i = 0; i < one->count; i++)
+            if (!dc_arrays_find(&r->outputs[side ? 0 : other], one->items[i].name))
+                return DC_BAD(error, "%s and %s do not hold the same outputs: only one has '%s'",
+                              ((dc_word *)files->at[0])->text, ((dc_word *)files->at[other])->text,
+                              one->items[i].name);
+    }
+    return DC_OK;
+}
+
+static void lend_digits(const recorded *r, int output) {
+    dc_digits finest = {0};
+    for (int i = 0; i < r->count; i++)
+        if (r->printing.digits[i][output].significant > finest.significant)
+            finest = r->printing.digits[i][output];
+    for (int i = 0; i < r->count; i++)
+        dc_lend_digits(finest, &r->printing.digits[i][output]);
+}
+
+static void describe_printing(recorded *r, const dc_items *files, dc_reading *reading) {
+    dc_digits(*digits)[DC_MAX_ARRAYS] = r->printing.digits;
+    bool in_outputs = false;
+    for (int output = 0; output < r->outputs->count; output++) {
+        lend_digits(r, output);
+        for (int i = 0; i < r->count; i++) {
+            const dc_array *array = &r->outputs[i].items[output];
+            in_outputs |= dc_is_blurred(digits[i][output], array);
+            note_digits(((dc_word *)files->at[i])->text, array, digits[i][output], reading);
+        }
+    }
+    r->printing = reading->printing;
+    r->printing.count = r->count;
+    r->printing.outputs = r->outputs;
+    r->printing.digits = digits;
+    r->printing.in_outputs = in_outputs;
+    r->executor.printing = *r->printing.warning ? &r->printing : NULL;
 }
 
 dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_reading *reading,
                            dc_executor **executor, dc_error *error) {
     *executor = NULL;
-    recorded *r = calloc(1, sizeof *r + sizeof(dc_arrays) * (size_t)files->count);
+    recorded *r = calloc(1, sizeof *r + sizeof(dc_arrays) * (size_t)(files->count + 1));
     if (!r)
         return DC_NO_MEMORY(error);
     r->executor = (dc_executor){.execute = execute, .finish = finish, .close = close_recorded};
     r->count = files->count;
-    dc_status status = DC_OK;
+    dc_status status = dc_allocate((void **)&r->printing.digits, files->count,
+                                   sizeof *r->printing.digits, "the outputs", error);
     for (int i = 0; status == DC_OK && i < files->count; i++) {
-        const char *file = ((dc_word *)files->at[i])->text;
-        status = dc_recorded_read(problem, files->at[i], reading, &r->outputs[i], error);
-        /* They would count as different patterns. */
-        if (status == DC_OK && r->outputs[i].count != r->outputs[0].count)
-            status = DC_BAD(error, "%s and %s do not hold the same outputs: only one has '%s'",
-                            ((dc_word *)files->at[0])->text, file, problem->outputs.items[1].name);
+        status = read_repetition(problem, files->at[i], reading, &r->outputs[i],
+                                 r->printing.digits[i], error);
+        if (status == DC_OK)
+            status = check_same_outputs(r, files, i, error);
     }
-    if (status == DC_OK)
-        *executor = &r->executor;
-    else
+    if (status != DC_OK) {
         close_recorded(&r->executor);
-    return status;
+        return status;
+    }
+    describe_printing(r, files, reading);
+    *executor = &r->executor;
+    return DC_OK;
 }

@@ -3,6 +3,7 @@
 #define DC_ADAPTERS_FILES_RECORDED_H
 
 #include "verifier/repeat/executor.h"
+#include "verifier/repeat/printing.h"
 #include "verifier/suite/selection.h"
 
 /* How recorded outputs are read. */
@@ -10,6 +11,7 @@ typedef struct dc_reading {
     const dc_selection *selection; /* for the layout of raw and text files; may be NULL */
     char warning[400];             /* the first that any of them gave */
     dc_pool *pool;                 /* for the names of an opaque operation's outputs */
+    dc_printing printing;          /* the reader's own, of the files so far */
 } dc_reading;
 
 /* Reads the files, a list of dc_words, and checks them against the problem. The caller closes the

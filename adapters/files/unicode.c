@@ -26,24 +26,30 @@ static encoding encoding_of(const char *bytes, size_t length) {
     return (encoding){NULL, 1, 0, length >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0};
 }
 
+/* In doubt it is text: binary read as text is refused, but text read as binary gives numbers. */
 bool dc_looks_like_text(const char *bytes, size_t length) {
     encoding e = encoding_of(bytes, length);
     size_t units = length / e.width;
-    size_t foreign = 0;
+    size_t plain = 0;
+    size_t controls = 0;
+    size_t digits = 0;
     bool has_line = false;
     for (size_t i = 0; i < units; i++) {
         const char *unit = bytes + i * e.width;
         unsigned char c = (unsigned char)unit[e.low_byte];
-        bool is_ascii = c < 0x80 && (e.width == 1 || !unit[e.low_byte ^ 1]);
-        foreign += !is_ascii;
-        has_line |= is_ascii && (c == '\n' || c == '\r');
-        /* DOS ends a file with 0x1a. */
-        if (is_ascii && iscntrl(c) && !isspace(c) && (c != 0x1a || i + 1 < units))
-            return false;
+        if (c >= 0x80 || (e.width > 1 && unit[e.low_byte ^ 1]))
+            continue;
+        plain += isprint(c) || isspace(c);
+        controls += !isprint(c) && !isspace(c);
+        digits += isdigit(c) != 0;
+        has_line |= c == '\n' || c == '\r';
     }
-    if (e.is_marked)
-        return 2 * foreign <= units;
-    return has_line ? 8 * foreign <= units : !foreign && !e.name;
+    if (e.name && !e.is_marked && !has_line)
+        return false;
+    return !length ||
+           (digits &&
+            (controls ? 10 * plain >= 9 * units : e.is_marked || has_line || 2 * plain >= units)) ||
+           (has_line && plain == units);
 }
 
 /* The iconv functions fail with -1 in each one's own type. */

@@ -2,6 +2,7 @@
 
 #include "verifier/base/fpmode.h"
 #include "verifier/repeat/fields.h"
+#include "verifier/repeat/printing.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -166,6 +167,7 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
         (subject->problem.op->on_grid ? dc_find_field_causes : dc_find_causes)(&inquiry);
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
 
+    dc_allow_for_printing(&inquiry);
     dc_give_verdict(&inquiry);
     if (result->verdict != DC_PASS && c->kernel->oldest_arch && c->kernel->device == DC_DEVICE_CPU)
         dc_inquiry_note(&inquiry, "the plugin has CUDA code, but this kernel got host memory; a "

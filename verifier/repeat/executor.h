@@ -65,6 +65,7 @@ struct dc_executor {
     /* If set, these take the place of the stages after the census, and of the search for causes. */
     void (*examine)(dc_executor *self, struct dc_inquiry *inquiry);
     void (*explain)(dc_executor *self, struct dc_inquiry *inquiry);
+    const struct dc_printing *printing; /* if it holds text with too few digits */
 };
 
 #endif

@@ -4,16 +4,16 @@
 
 #include "verifier/repeat/executor.h"
 #include "verifier/suite/selection.h"
+#include "verifier/suite/wanted.h"
 
 typedef struct dc_registry {
     const dc_oracle *oracle;
     const dc_generator *generator;
 
-    /* Reads "FILE" or "FILE:member" into `array`, whose name and `data`, to free(), it sets.
-     * `dtype` is the type that the user stated, or DC_DTYPE_NONE. With `integers`, any integer
-     * width will do. */
-    dc_status (*read_array)(const char *source, const char *name, dc_dtype dtype, bool integers,
-                            dc_array *array, dc_error *error);
+    /* Reads "FILE" or "FILE:member", or copies the word's array in memory, and lays it out. The
+     * caller frees the array's data. */
+    dc_status (*read_array)(const dc_word *source, const dc_wanted *wanted, dc_array *array,
+                            dc_error *error);
 
     /* Adds the dc_kernel_infos of a plugin, or with NULL of all the shipped ones. */
     dc_status (*list_kernels)(dc_pool *pool, const char *plugin, dc_items *kernels,

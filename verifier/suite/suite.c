@@ -126,6 +126,37 @@ static dc_status read_command(dc_yaml *yaml, const dc_yaml_pair *pair, dc_select
                : read_words(yaml, pair, NULL, &selection->command, error);
 }
 
+/* A list of numbers, such as [4, 8], is one value. */
+static dc_status read_sides(dc_yaml *yaml, const dc_yaml_pair *pair, const char *key,
+                            const char *name, dc_selection *selection, dc_error *error) {
+    dc_items words = {0};
+    DC_TRY(read_words(yaml, pair, NULL, &words, error));
+    for (int i = 0; i < words.count;) {
+        const dc_word *word = words.at[i++];
+        const char *text =
+            dc_pool_print(yaml->pool, "%s%s%s", name ? name : "", name ? "=" : "", word->text);
+        for (; text && i < words.count && !strpbrk(((dc_word *)words.at[i])->text, "=x"); i++)
+            text = dc_pool_print(yaml->pool, "%sx%s", text, ((dc_word *)words.at[i])->text);
+        DC_TRY(text ? dc_selection_set(yaml->pool, selection, key, text, word->place, error)
+                    : DC_NO_MEMORY(error));
+    }
+    return DC_OK;
+}
+
+/* `shape`, `order` and `crop`: as on the command line, or a mapping from the arrays' names. */
+static dc_status read_layout(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection *selection,
+                             dc_error *error) {
+    dc_items pairs = {0};
+    if (pair->value->type != YAML_MAPPING_NODE)
+        return read_sides(yaml, pair, pair->name, NULL, selection, error);
+    DC_TRY(dc_yaml_pairs(yaml, pair->value, pair->name, NULL, &pairs, error));
+    for (int i = 0; i < pairs.count; i++) {
+        const dc_yaml_pair *named = pairs.at[i];
+        DC_TRY(read_sides(yaml, named, pair->name, named->name, selection, error));
+    }
+    return DC_OK;
+}
+
 static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection *selection,
                           dc_error *error) {
     if (is(pair, "xfail"))
@@ -136,6 +167,8 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
     }
     if (is(pair, "command"))
         return read_command(yaml, pair, selection, error);
+    if (dc_in_list("shape,order,crop", pair->name))
+        return read_layout(yaml, pair, selection, error);
     if (is(pair, "array"))
         return read_named(yaml, pair, &selection->arrays, error);
     if (is(pair, "param") || is(pair, "option"))
