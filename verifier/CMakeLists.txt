@@ -17,7 +17,8 @@ add_library(verifier STATIC
   store/database.c store/queries.c store/schema.c store/write.c
   suite/arrays.c suite/cases.c suite/foreign.c
   suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c
-  suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/yaml.c)
+  suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/yaml.c
+  suite/yaml_load.c)
 target_include_directories(verifier SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m
                       OpenMP::OpenMP_C)

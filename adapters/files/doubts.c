@@ -1,6 +1,7 @@
 #include "adapters/files/doubts.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 static dc_token token_at(const dc_frame *frame, int64_t line, int64_t column) {
@@ -48,6 +49,26 @@ static bool heads_an_index(const dc_frame *frame) {
         return corner.length ? !index.numbers && corner.kind == DC_NUMERAL_WORD
                              : index.bare == index.numbers;
     return !corner.length && (!index.numbers || (index.counts_from == 0 && index.rows > 1));
+}
+
+/* Only the corner is empty, over a rising column: a NaN, or pandas' floats for names and index. */
+static bool may_head_an_index(const dc_frame *frame) {
+    const dc_sheet *sheet = frame->sheet;
+    dc_line line = sheet->lines[frame->first];
+    if (frame->first == frame->last || frame->right - frame->left < 2 || frame->ragged >= 0 ||
+        has_header(frame) || token_at(frame, frame->first, frame->left).length ||
+        dc_filled_length(sheet, line) < frame->right)
+        return false;
+    long double before = -INFINITY;
+    for (int64_t i = frame->first + 1; i <= frame->last; i++) {
+        dc_token token = token_at(frame, i, frame->left);
+        dc_numeral n = dc_numeral_scan(token.at, token.length);
+        uint64_t bits;
+        if (dc_numeral_bits(&n, DC_F64, &bits) || !(dc_decode(DC_F64, bits) > before))
+            return false;
+        before = dc_decode(DC_F64, bits);
+    }
+    return frame->last - frame->first > 1;
 }
 
 /* pandas numbers columns that have no names, and prints every float with a point. */
@@ -118,21 +139,20 @@ static dc_belief weigh_gaps(const dc_frame *frame, dc_dtype dtype, const dc_beli
     return frame->inner_gap >= 0 ? DC_OPEN : DC_UNLIKELY;
 }
 
-bool dc_is_empty_column(const dc_frame *frame, int64_t column) {
-    for (int64_t i = frame->first; i <= frame->last; i++)
-        if (token_at(frame, i, column).length)
-            return false;
-    return true;
-}
-
+/* Cells that are empty in some rows only, or under a name, are NaN. */
 static dc_belief weigh_tabs(const dc_frame *frame) {
+    dc_belief belief = DC_NO;
     for (int64_t column = frame->left; frame->sheet->separator == '\t' && column < frame->right;
-         column++)
-        if (dc_is_empty_column(frame, column))
-            return !has_header(frame)                       ? DC_OPEN
-                   : dc_frame_name(frame, 0, column).length ? DC_NO
-                                                            : DC_LIKELY;
-    return DC_NO;
+         column++) {
+        dc_column_facts facts = dc_frame_column(frame, frame->first, column);
+        if (!facts.empty)
+            continue;
+        if (facts.empty < facts.rows ||
+            (has_header(frame) && dc_frame_name(frame, 0, column).length))
+            return DC_NO;
+        belief = has_header(frame) ? DC_LIKELY : DC_OPEN;
+    }
+    return belief;
 }
 
 dc_beliefs dc_weigh_doubts(const dc_frame *frame, dc_dtype dtype) {
@@ -141,6 +161,8 @@ dc_beliefs dc_weigh_doubts(const dc_frame *frame, dc_dtype dtype) {
         b.of[DC_FIRST_ROW_IS_HEADER] == DC_YES ? DC_YES : weigh_first_column(frame);
     if (b.of[DC_FIRST_ROW_IS_HEADER] == DC_YES)
         b.of[DC_COMMAS_ARE_POINTS] = DC_NO;
+    else if (may_head_an_index(frame))
+        b.of[DC_FIRST_ROW_IS_HEADER] = b.of[DC_FIRST_COLUMN_IS_INDEX] = DC_OPEN;
     b.of[DC_GAPS_ARE_NAN] = weigh_gaps(frame, dtype, &b);
     b.of[DC_TABS_ONLY_ALIGN] = weigh_tabs(frame);
     return b;
@@ -151,7 +173,7 @@ dc_status dc_refuse_doubt(const dc_frame *frame, dc_doubt doubt, dc_error *error
         [DC_COMMAS_ARE_POINTS] = "may be one number with a decimal comma, or two; start the file "
                                  "with the line sep=; for one or sep=, for two, or give --shape",
         [DC_FIRST_ROW_IS_HEADER] = "may be numbers, or the header that pandas gives to columns "
-                                   "without names; give --shape, or save it with header=False",
+                                   "without names; give --shape, or name the columns",
         [DC_FIRST_COLUMN_IS_INDEX] = "starts with what may be a number of the array, or an index "
                                      "column; give --shape, or pick a column as FILE:column",
         [DC_GAPS_ARE_NAN] = "may be a blank row, or a row of NaN; give --shape, or remove the row "

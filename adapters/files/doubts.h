@@ -25,7 +25,4 @@ dc_beliefs dc_weigh_doubts(const dc_frame *frame, dc_dtype dtype);
 /* Fails with the two readings, and how to choose between them. */
 dc_status dc_refuse_doubt(const dc_frame *frame, dc_doubt doubt, dc_error *error);
 
-/* Whether no row has anything in the column. */
-bool dc_is_empty_column(const dc_frame *frame, int64_t column);
-
 #endif

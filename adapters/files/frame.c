@@ -78,13 +78,16 @@ static int64_t stray_word(const dc_sheet *sheet, dc_line line, dc_line model) {
 /* Fortran prints stars where a number does not fit, and a spreadsheet #NUM!. */
 static bool resembles_number(dc_token token) {
     size_t lead = strspn(token.at, "+-.,($");
-    return token.length > lead && (isdigit((unsigned char)token.at[lead]) || *token.at == '#' ||
-                                   strspn(token.at, "*") >= token.length);
+    const char *wide = token.at + lead; /* the digits of East Asian keyboards */
+    return token.length > lead &&
+           ((strncmp(wide, "\xef\xbc", 2) == 0 && (wide[2] & 0xf0) == 0x90) ||
+            isdigit((unsigned char)token.at[lead]) || *token.at == '#' ||
+            strspn(token.at, "*") >= token.length);
 }
 
 /* A first row with a fault in it must not pass for a title or a header. */
 static dc_status check_heading(const dc_sheet *sheet, dc_line line, dc_line model,
-                               dc_error *error) {
+                               bool under_header, dc_error *error) {
     int64_t stray = stray_word(sheet, line, model);
     dc_token first = dc_sheet_token(sheet, line, 0);
     dc_token below = dc_sheet_token(sheet, model, 0);
@@ -94,10 +97,13 @@ static dc_status check_heading(const dc_sheet *sheet, dc_line line, dc_line mode
     if (stray < 0 || (names_index && !dc_is_number(first)))
         return DC_OK;
     dc_token word = dc_sheet_token(sheet, line, stray);
-    if (dc_is_number(first) || (is_as_wide && (has_number(sheet, line) || resembles_number(word))))
-        return dc_sheet_refuse(
-            sheet, word, "is not a number; if this line is a title or a header, start it with #",
-            error);
+    dc_token last = dc_sheet_token(sheet, line, line.count - 1);
+    bool has_extra_word =
+        under_header && line.count == model.count + 1 && dc_is_number(last) && !last.is_bare;
+    if (dc_is_number(first) || has_extra_word ||
+        (is_as_wide && (has_number(sheet, line) || resembles_number(word))))
+        return dc_sheet_refuse_word(
+            sheet, word, "; if this line is a title or a header, start it with #", error);
     return DC_OK;
 }
 
@@ -107,13 +113,13 @@ static dc_status find_first(dc_frame *frame, dc_line model, dc_error *error) {
     bool under_header = false;
     for (;; frame->first++) {
         dc_line line = sheet->lines[frame->first];
-        if (dc_is_gap(sheet, line))
+        if (!dc_filled_length(sheet, line))
             continue;
         bool conforms = stray_word(sheet, line, model) < 0;
         if (conforms && (has_number(sheet, line) || (under_header && line.count == model.count) ||
                          !has_word(sheet, line)))
             return DC_OK;
-        DC_TRY(check_heading(sheet, line, model, error));
+        DC_TRY(check_heading(sheet, line, model, under_header, error));
         under_header |= !conforms && line.count == model.count;
         frame->top = frame->first + 1;
     }

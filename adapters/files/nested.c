@@ -70,7 +70,7 @@ dc_status dc_sheet_unnest(dc_sheet *sheet, dc_array *shape, dc_error *error) {
     DC_TRY(read_list(&n, 0, error));
     /* A call goes on with words such as "dtype=float32". */
     n.at += is_call ? strcspn(n.at, "[") : strspn(n.at, SPACE ";");
-    if (*n.at)
+    if (*dc_skip_remarks(n.at))
         return refuse(&n, "the text goes on after its list; save one array in each file", error);
     return dc_array_shape(shape, "the list", DC_F64, n.rank, n.sides, error);
 }

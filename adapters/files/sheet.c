@@ -72,6 +72,18 @@ dc_status dc_sheet_refuse(const dc_sheet *sheet, dc_token token, const char *fau
                : DC_BAD(error, "%s: an empty cell %s", dc_sheet_place(sheet, token.at).text, fault);
 }
 
+dc_status dc_sheet_refuse_word(const dc_sheet *sheet, dc_token token, const char *advice,
+                               dc_error *error) {
+    char fault[200];
+    if (strspn(token.at, "+-0123456789.,' \xc2\xa0\xe2\x80\xaf") >= token.length &&
+        strcspn(token.at, ".,' \xc2\xe2") < token.length &&
+        isdigit((unsigned char)token.at[token.length - 1]))
+        advice = "; numbers must stand apart, with one kind of separator between them and none "
+                 "between thousands";
+    dc_print(fault, sizeof fault, "is not a number%s", advice);
+    return dc_sheet_refuse(sheet, token, fault, error);
+}
+
 dc_status dc_sheet_check_whole(const dc_sheet *sheet, dc_token token, dc_error *error) {
     if (token.kind != DC_NUMERAL_WORD || strncmp(token.at, "..", 2) != 0 ||
         strspn(token.at, ".,") < token.length)
@@ -88,7 +100,8 @@ static bool is_comment(const char *at) {
     for (int i = 0; *at == '#' && i < DC_COUNT(cells); i++)
         if (strncmp(at, cells[i], strlen(cells[i])) == 0)
             return false;
-    return *at == '#' || *at == '%' || *at == '!' || (at[0] == '/' && at[1] == '/');
+    return *at == '#' || *at == '%' || *at == '!' || strncmp(at, "//", 2) == 0 ||
+           strncmp(at, "```", 3) == 0;
 }
 
 /* After a line's start, a comment follows a blank. */

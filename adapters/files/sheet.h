@@ -61,6 +61,11 @@ dc_short_text dc_sheet_place(const dc_sheet *sheet, const char *at);
 dc_status dc_sheet_refuse(const dc_sheet *sheet, dc_token token, const char *fault,
                           dc_error *error);
 
+/* The same for a token that is no number. `advice` follows, unless the token shows its own fault.
+ */
+dc_status dc_sheet_refuse_word(const dc_sheet *sheet, dc_token token, const char *advice,
+                               dc_error *error);
+
 /* Fails if the token is the "..." of a shortened print-out. */
 dc_status dc_sheet_check_whole(const dc_sheet *sheet, dc_token token, dc_error *error);
 

@@ -116,16 +116,9 @@ static dc_status check_marks(const dc_sheet *sheet, const style *s, dc_dtype dty
 static dc_status refuse_token(const dc_sheet *sheet, dc_token token, dc_dtype dtype,
                               const char *fault, dc_error *error) {
     char sentence[200];
-    size_t digits = strspn(token.at, "+-0123456789.,' \xc2\xa0\xe2\x80\xaf");
-    if (token.kind == DC_NUMERAL_WORD && digits >= token.length && token.length > 4)
-        dc_print(sentence, sizeof sentence,
-                 "%s; numbers must stand apart, with one kind of separator between them and none "
-                 "between thousands",
-                 fault);
-    else if (token.kind == DC_NUMERAL_WORD)
-        dc_print(sentence, sizeof sentence, "%s", fault);
-    else
-        dc_print(sentence, sizeof sentence, "%s (the type is %s)", fault, dc_dtype_names[dtype]);
+    if (token.kind == DC_NUMERAL_WORD)
+        return dc_sheet_refuse_word(sheet, token, "", error);
+    dc_print(sentence, sizeof sentence, "%s (the type is %s)", fault, dc_dtype_names[dtype]);
     return dc_sheet_refuse(sheet, token, sentence, error);
 }
 

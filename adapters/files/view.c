@@ -134,8 +134,7 @@ static void add_row(const choosing *c, uint32_t reading, dc_line line, dc_view *
     for (int64_t column = frame->left + says(reading, DC_FIRST_COLUMN_IS_INDEX); column < right;
          column++) {
         dc_token token = dc_sheet_token(c->sheet, line, column);
-        if (token.length || !says(reading, DC_TABS_ONLY_ALIGN) ||
-            !dc_is_empty_column(frame, column))
+        if (token.length || !says(reading, DC_TABS_ONLY_ALIGN))
             add_token(view, token);
     }
 }

@@ -105,7 +105,7 @@ def test_errors_have_a_line_and_a_column(dc, text, message):
 @pytest.mark.parametrize(
     ("text", "hint"),
     [
-        ("cases:\n\t- op: scan\n", "not tabs"),
+        ("op: scan\n\tdtype: f32\n", "not tabs"),
         ("kernel: */atomic\n", "quote a glob"),
         ("```yaml\nop: scan\n```\n", "Markdown fence"),
         ("op: scan\nreps:\u00a02\ndtype: f32\n", "no-break space"),

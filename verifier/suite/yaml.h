@@ -37,7 +37,8 @@ typedef struct dc_yaml_pair {
 } dc_yaml_pair;
 
 /* Lists the dc_yaml_pairs of a mapping, with those of its `<<` merges. A repeated key fails, and
- * so does one that is not among `known`, unless that is NULL. */
+ * so does one that is not among `known`, unless that is NULL. The top level may have keys
+ * that only hold anchors, which are left out. */
 dc_status dc_yaml_pairs(dc_yaml *yaml, const yaml_node_t *node, const char *what,
                         const char *const *known, dc_items *pairs, dc_error *error);
 
