@@ -20,3 +20,5 @@ add_subdirectory(oracles)
 add_subdirectory(corpus)
 add_subdirectory(reports)
 add_subdirectory(adapters)
+
+include(cmake/Python.cmake)

@@ -1,0 +1,138 @@
+"""A dc_request, filled from Python's keywords."""
+
+import ctypes
+import json
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from . import _session
+from ._arrays import SHORT_NAMES, Array, Dense, dense, is_array, type_name
+from ._errors import InputError
+from ._library import JSON, TEXT, VERBOSE, CArray, call, encode, library, written
+from ._operations import Operation
+from ._result import Result
+
+
+def text_of(name: str, value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating):
+        return repr(float(value))
+    if isinstance(value, int | np.integer):
+        return str(int(value))
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    raise InputError(f"{name} takes a number, a truth value or text, not {type(value).__name__}")
+
+
+def _dtype_text(value: object) -> str:
+    try:
+        name = value if isinstance(value, str) else type_name(value)
+    except TypeError:
+        raise InputError(f"dtype takes a type such as 'f32' or np.float32, not {value!r}") from None
+    return SHORT_NAMES.get(name, name)
+
+
+def several(name: str, value: object) -> list[object]:
+    values = list(value) if isinstance(value, list | tuple | range) else [value]
+    if not values:
+        raise InputError(f"{name} is an empty list")
+    return values
+
+
+@dataclass
+class Settings:
+    """What a caller gave by name. A list stands for repeating an option."""
+
+    arrays: dict[str, Array] = field(default_factory=dict)  # or the names of files
+    params: dict[str, object] = field(default_factory=dict)
+    options: dict[str, object] = field(default_factory=dict)  # the kernel's own
+    flags: dict[str, object] = field(default_factory=dict)  # the command's
+
+    @classmethod
+    def sort(
+        cls, op: Operation | None, named: Mapping[str, object], own: Collection[str] = ()
+    ) -> "Settings":
+        """`own` are the arguments of the function that is checked."""
+        settings = cls()
+        for name, value in named.items():
+            if value is None:
+                continue
+            if name in ("arrays", "params", "options"):
+                if not isinstance(value, Mapping):
+                    raise InputError(f"{name} takes a dictionary, not {type(value).__name__}")
+                getattr(settings, name).update(value)
+            elif op and name in op.params:
+                settings.params[name] = value
+            elif (op and name in op.arrays) or is_array(value):
+                settings.arrays[name] = value
+            elif name in own:
+                (settings.params if op and op.is_custom else settings.options)[name] = value
+            else:
+                settings.flags[name.replace("_", "-")] = value
+        return settings
+
+
+class Request:
+    """For use in a `with` statement."""
+
+    def __init__(self) -> None:
+        self.handle: int = library().dc_request_new()
+        if not self.handle:
+            raise MemoryError
+
+    def __enter__(self) -> "Request":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        library().dc_request_free(self.handle)
+
+    def set(self, option: str, value: str) -> None:
+        call("dc_request_set", self.handle, encode(option), encode(value))
+
+    def fill(self, op: Operation | None, settings: Settings) -> None:
+        if op:
+            self.set("op", op.name)
+        for name, values in settings.flags.items():
+            for value in several(name, values):
+                self.set(name, _dtype_text(value) if name == "dtype" else text_of(name, value))
+        for option, given in (("param", settings.params), ("option", settings.options)):
+            for name, values in given.items():
+                # A tuple is more likely one value, such as a shape, than several to try.
+                for value in [values] if isinstance(values, tuple) else several(name, values):
+                    self.set(option, f"{name}={text_of(name, value)}")
+        for name, value in settings.arrays.items():
+            if isinstance(value, str | os.PathLike):
+                self.set("array", f"{name}={os.fsdecode(value)}")
+            elif op:
+                array = dense(op, name, value)
+                call("dc_request_add_array", self.handle, array.to_c(name))
+            else:
+                raise InputError(f"the array {name} needs an operation: add op=")
+
+    def add_output(self, step: int, outputs: Mapping[str, Dense]) -> None:
+        arrays = [ctypes.pointer(array.to_c(name)) for name, array in outputs.items()]
+        listed = (ctypes.POINTER(CArray) * (len(arrays) + 1))(*arrays)
+        call("dc_request_add_output", self.handle, step, listed)
+
+    def judge(self, command: str, settings: Settings) -> Result:
+        """`command` is dc_run or dc_verify."""
+        for name, value in _session.defaults.items():
+            if name not in settings.flags:
+                self.set(name, value)
+        outcome = ctypes.c_void_p()
+
+        def report(form: int, style: int = 0) -> str:
+            return written(lambda stream: call("dc_report", outcome, form, style, stream))
+
+        try:
+            call(command, self.handle, ctypes.byref(outcome))
+            result = Result(json.loads(report(JSON)), report(TEXT), report(TEXT, VERBOSE))
+        finally:
+            library().dc_outcome_free(outcome)
+        for results in _session.collectors:
+            results.append(result)
+        return result
