@@ -102,6 +102,22 @@ static dc_belief weigh_first_row(const dc_frame *frame, dc_dtype dtype) {
     return is_csv ? DC_OPEN : DC_UNLIKELY;
 }
 
+/* The same for a "0" over a column with decimal commas. */
+static dc_belief weigh_first_zero(const dc_frame *frame) {
+    const dc_sheet *sheet = frame->sheet;
+    dc_line first = sheet->lines[frame->first];
+    bool has_python_float = false;
+    if (frame->header_count || first.count > 1 || !dc_counts_up(sheet, first, 0))
+        return DC_NO;
+    for (int64_t i = frame->first + 1; i <= frame->last; i++) {
+        dc_token part = token_at(frame, i, 1);
+        if (token_at(frame, i, 0).is_bare && !part.length)
+            return DC_NO;
+        has_python_float |= part.length == 1 && *part.at == '0';
+    }
+    return has_python_float ? DC_LIKELY : DC_OPEN;
+}
+
 static bool is_unnamed(dc_token name) {
     return !name.length || strncmp(name.at, "Unnamed: ", 9) == 0;
 }
@@ -127,7 +143,9 @@ static dc_belief weigh_first_column(const dc_frame *frame) {
         return DC_NO;
     dc_column_facts second = dc_frame_column(frame, frame->first, frame->left + 1);
     bool stands_out = second.bare < second.numbers && first.rows > 1 + first.counts_from;
-    return stands_out || (has_header(frame) && first.rows > 2) ? DC_OPEN : DC_UNLIKELY;
+    bool suits_pandas = first.counts_from == 0 && frame->sheet->separator != ' ';
+    return stands_out || ((has_header(frame) || suits_pandas) && first.rows > 2) ? DC_OPEN
+                                                                                 : DC_UNLIKELY;
 }
 
 /* A row of separators is a spreadsheet's blank row, or pandas' row of NaN. */
@@ -161,6 +179,8 @@ dc_beliefs dc_weigh_doubts(const dc_frame *frame, dc_dtype dtype) {
         b.of[DC_FIRST_ROW_IS_HEADER] == DC_YES ? DC_YES : weigh_first_column(frame);
     if (b.of[DC_FIRST_ROW_IS_HEADER] == DC_YES)
         b.of[DC_COMMAS_ARE_POINTS] = DC_NO;
+    else if (b.of[DC_COMMAS_ARE_POINTS] && frame->ragged >= 0)
+        b.of[DC_FIRST_ROW_IS_HEADER] = weigh_first_zero(frame);
     else if (may_head_an_index(frame))
         b.of[DC_FIRST_ROW_IS_HEADER] = b.of[DC_FIRST_COLUMN_IS_INDEX] = DC_OPEN;
     b.of[DC_GAPS_ARE_NAN] = weigh_gaps(frame, dtype, &b);

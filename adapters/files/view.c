@@ -170,7 +170,9 @@ static int strain(const choosing *c, uint32_t reading) {
             return -1;
         sum += belief == (says(reading, doubt) ? DC_UNLIKELY : DC_LIKELY);
     }
-    bool clashes = says(reading, DC_COMMAS_ARE_POINTS) && reading != DC_BIT(DC_COMMAS_ARE_POINTS);
+    bool clashes = says(reading, DC_COMMAS_ARE_POINTS) &&
+                   (says(reading, DC_FIRST_COLUMN_IS_INDEX) ||
+                    (says(reading, DC_FIRST_ROW_IS_HEADER) && c->frame->ragged < 0));
     return clashes ? -1 : sum;
 }
 
