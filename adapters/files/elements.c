@@ -9,10 +9,9 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files and hashes assu
 
 /* The first rows are in the order of dc_dtype. */
 static const dc_element known[] = {
-    {'f', 2, false, "f16"}, {'B', 2, false, "bf16"}, {'f', 4, false, "f32"}, {'f', 8, false, "f64"},
-    {'i', 4, false, "i32"}, {'i', 8, false, "i64"},  {'u', 4, false, "u32"}, {'u', 8, false, "u64"},
-    {'i', 1, false, "i8"},  {'i', 2, false, "i16"},  {'u', 1, false, "u8"},  {'u', 2, false, "u16"},
-    {'b', 1, false, "bool"}};
+    {"f16", 2, 'f'}, {"bf16", 2, 'B'}, {"f32", 4, 'f'}, {"f64", 8, 'f'}, {"i32", 4, 'i'},
+    {"i64", 8, 'i'}, {"u32", 4, 'u'},  {"u64", 8, 'u'}, {"i8", 1, 'i'},  {"i16", 2, 'i'},
+    {"u8", 1, 'u'},  {"u16", 2, 'u'},  {"bool", 1, 'b'}};
 
 static int64_t read_file(void *handle, void *buffer, size_t bytes, dc_error *error) {
     size_t got = fread(buffer, 1, bytes, handle);

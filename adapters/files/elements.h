@@ -20,10 +20,10 @@ dc_status dc_stream_read(const dc_stream *stream, void *buffer, size_t bytes, co
 
 /* An element as the file has it. */
 typedef struct dc_element {
-    char kind; /* NumPy's letter, or 'B' for bf16 */
-    int bytes; /* 0 for a width that no type has */
-    bool big_endian;
     const char *label; /* as the file names it */
+    int bytes;         /* 0 for a width that no type has */
+    char kind;         /* NumPy's letter, or 'B' for bf16 */
+    bool big_endian;
 } dc_element;
 
 dc_element dc_element_of(dc_dtype dtype);

@@ -15,9 +15,10 @@ typedef struct dc_file {
     const dc_form *form;
     FILE *stream; /* it can seek */
     int64_t bytes;
-    char *content;    /* all of it, once it is loaded */
-    dc_items members; /* their names */
-    void *state;      /* the form's own */
+    char *content;      /* all of it, once it is loaded */
+    dc_items members;   /* their names */
+    void *state;        /* the form's own */
+    const char *remark; /* on how it was read, for a note; or NULL */
     dc_pool pool;
 } dc_file;
 

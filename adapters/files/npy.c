@@ -40,7 +40,7 @@ static dc_element element_of(const char *descr) {
     descr += *descr && strchr("<>|=", *descr);
     char *end = NULL;
     long bytes = *descr ? strtol(descr + 1, &end, 10) : 0;
-    e.kind = *descr == 'B' ? '?' : *descr;
+    e.kind = (char)(*descr == 'B' ? '?' : *descr);
     e.bytes = bytes > 0 && bytes <= 8 && !(bytes & (bytes - 1)) && !*end ? (int)bytes : 0;
     return e;
 }

@@ -188,7 +188,7 @@ static void note_digits(const char *file, const dc_array *array, dc_digits digit
 }
 
 static dc_status read_repetition(const dc_problem *problem, const dc_word *word,
-                                 const dc_reading *reading, dc_arrays *outputs,
+                                 dc_reading *reading, dc_arrays *outputs,
                                  dc_digits digits[DC_MAX_ARRAYS], dc_error *error) {
     given g = {0};
     dc_file file = {0};
@@ -196,6 +196,8 @@ static dc_status read_repetition(const dc_problem *problem, const dc_word *word,
                                   : dc_file_open(&file, word->text, error);
     if (status == DC_OK && !word->held)
         status = read_members(problem, &file, reading, &g, error);
+    if (file.remark && !*reading->warning)
+        dc_print(reading->warning, sizeof reading->warning, "%.200s: %s", word->text, file.remark);
     dc_file_close(&file);
     if (status == DC_OK)
         status = dc_at(word->text, dc_recorded_take(problem, &g.arrays, outputs, error), error);

@@ -161,14 +161,26 @@ static dc_status refuse_empty(const dc_sheet *sheet, dc_error *error) {
         error);
 }
 
+/* `shape` has the array's type. */
+static dc_status read_tokens(const dc_sheet *sheet, const dc_token *tokens, dc_array shape,
+                             bool may_widen, dc_fetch *fetch, dc_error *error) {
+    fetch->array = shape;
+    fetch->array.name = fetch->wanted->name;
+    if (may_widen)
+        fetch->array.dtype = integer_type(tokens, shape.count);
+    return convert(sheet, tokens, fetch, error);
+}
+
 static dc_status read_text(dc_file *file, dc_fetch *fetch, dc_error *error) {
     const page *p = file->state;
     const dc_wanted *wanted = fetch->wanted;
     const char *column = file->member;
+    dc_array shape = p->is_list ? p->list : dc_vector(NULL, DC_F64, 0);
     dc_dtype dtype = wanted->integers ? DC_I64 : wanted->dtype ? wanted->dtype : wanted->assumed;
     dc_element element;
     bool is_typed =
         column && dc_column_named(&p->frame, column) == -1 && dc_element_named(column, &element);
+    bool may_widen = wanted->integers && !is_typed;
     if (is_typed) {
         DC_TRY(dc_element_type(element, wanted, &dtype, error));
         column = NULL;
@@ -182,18 +194,18 @@ static dc_status read_text(dc_file *file, dc_fetch *fetch, dc_error *error) {
                              "--dtype, as in --dtype f32");
     if (p->is_list && column)
         return DC_BAD(error, "it is a list in brackets, which has no columns to pick");
-    dc_view view = {.rank = 1};
-    dc_status status =
-        has_rows ? dc_view_choose(&p->frame, column, dtype, &fetch->layout, &view, error) : DC_OK;
-    const dc_token *tokens = p->is_list ? p->sheet.tokens : view.tokens;
-    if (status == DC_OK && wanted->integers && !is_typed)
-        dtype = integer_type(tokens, p->is_list ? p->list.count : view.count);
+    shape.dtype = dtype;
+    if (!has_rows)
+        return read_tokens(&p->sheet, p->sheet.tokens, shape, may_widen, fetch, error);
+    dc_view view = {0};
+    dc_status status = dc_view_choose(&p->frame, column, dtype, &fetch->layout, &view, error);
     if (status == DC_OK)
-        status = dc_array_shape(&fetch->array, wanted->name, dtype,
-                                p->is_list ? p->list.rank : view.rank,
-                                p->is_list ? p->list.shape : view.shape, error);
+        status = dc_array_shape(&shape, wanted->name, dtype, view.rank, view.shape, error);
     if (status == DC_OK)
-        status = convert(&p->sheet, tokens, fetch, error);
+        status = read_tokens(&p->sheet, view.tokens, shape, may_widen, fetch, error);
+    if (view.drops_first_row)
+        file->remark = "its first row was taken for pandas' header, since only the rest has the "
+                       "right number of elements";
     free(view.tokens);
     return status;
 }

@@ -258,6 +258,8 @@ dc_status dc_view_choose(const dc_frame *frame, const char *column, dc_dtype dty
         c.beliefs.of[DC_COMMAS_ARE_POINTS] = DC_YES;
     DC_TRY(choose_reading(&c, &reading, &is_expected, error));
     DC_TRY(check_reading(&c, reading, is_expected, error));
+    view->drops_first_row =
+        says(reading, DC_FIRST_ROW_IS_HEADER) && c.beliefs.of[DC_FIRST_ROW_IS_HEADER] < DC_LIKELY;
     gather(&c, reading, view);
     DC_TRY(dc_allocate((void **)&view->tokens, view->count, sizeof(dc_token), "the table", error));
     gather(&c, reading, view);

@@ -10,7 +10,8 @@ typedef struct dc_view {
     int rank;
     int64_t shape[2];
     int64_t count;
-    dc_token *tokens; /* row after row */
+    dc_token *tokens;     /* row after row */
+    bool drops_first_row; /* as a header, on no evidence but the number of elements */
 } dc_view;
 
 /* `column` is a name or a position, or NULL. The caller frees the tokens, also after a failure. */

@@ -183,6 +183,11 @@ def test_the_expected_length_settles_a_doubt(dc):
     assert "shape" in dc.refuses("verify", "scan", *words, "--output", save(dc, "0\n0\n1.5\n2.5"))
 
 
+def test_a_first_zero_is_not_dropped_from_an_output_without_a_word(dc):
+    words = ["verify", "scan", *dc.arrays(values=np.int32([1, 2])), "--output"]
+    assert "pandas' header" in dc.case(*words, save(dc, "0\n1\n3\n"))["notes"]
+
+
 def test_columns_by_name_and_position(dc):
     save(dc, ",when,weight,ends\n0,2024-01-01,1.5,0\n1,2024-01-02,2.0,3.0\n2,2024-01-03,4.0,\n")
     for values, offsets in [("weight", "ends"), ("1", "2")]:
