@@ -32,4 +32,4 @@ file(RELATIVE_PATH pkgconfig_to_include
 configure_file(cmake/detcheck.pc.in detcheck.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/detcheck.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN __pycache__ EXCLUDE)

@@ -59,7 +59,7 @@ def test_bad_arrays_are_refused():
 
 def test_compare_counts_elements():
     a = np.array([3, 4, 0], "f4")
-    b = np.array([3, np.nextafter(a[1], 5), 0], "f4")
+    b = np.array([3, 4 + 2**-21, 0], "f4")
     comparison = detcheck.compare(a, b)
     assert (comparison.differing, comparison.max_ulp, comparison.norms["a"]["l2"]) == (1, 1, 5)
     assert not comparison and detcheck.compare(a, b, max_ulp=1)
