@@ -1,1 +1,3 @@
-target_sources(libdetcheck PRIVATE generate.c verify.c)
+target_sources(libdetcheck PRIVATE
+  calls.c examine.c generate.c guide.c kit.c manifest_read.c manifest_write.c outputs.c player.c
+  verify.c)

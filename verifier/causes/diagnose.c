@@ -24,7 +24,7 @@ static dc_diagnosis blame_identity(dc_inquiry *inquiry) {
     /* A wrong start spoils every sum, but only those extremes that it beats. */
     if (dc_is_extreme(problem->reduce) && !constant)
         return nothing;
-    if (inquiry->executor->rerunnable
+    if (inquiry->executor->rerunnable || inquiry->replies.start_tried
             ? !dc_starts_wrong(inquiry, &start)
             : !constant || !(clues->start_recurs || is_a_usual_start(problem->dtype, start)))
         return nothing;
@@ -54,8 +54,8 @@ static bool results_are_all_of(const dc_inquiry *inquiry, dc_dtype narrow) {
 static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
     const dc_clues *clues = &inquiry->clues;
     const dc_clues *controls = &inquiry->control_clues;
-    bool rerunnable = inquiry->executor->rerunnable;
     uint32_t type = DC_BIT(narrow);
+    bool has_controls = inquiry->executor->rerunnable || inquiry->replies.tried & type;
     if ((clues->impossible | controls->impossible) & type)
         return NULL;
     /* Zeros, infinities and NaN are values of every type. */
@@ -74,11 +74,11 @@ static const char *narrow_evidence(dc_inquiry *inquiry, dc_dtype narrow) {
          (narrow != inquiry->subject->problem.dtype && !results_are_all_of(inquiry, narrow))))
         return NULL;
     /* Without controls, errors of the usual size could be lost terms, or one odd element. */
-    if (!rerunnable)
+    if (!has_controls)
         usual &= FITS_ALL(inquiry, below_half_a_term) &&
                  (clues->wrong > 1 || narrow != inquiry->subject->problem.dtype);
-    if (!(reproduced || usual || inquiry->ones_wrong) ||
-        (rerunnable && !dc_controls_hold_in(inquiry, narrow)))
+    if (!(reproduced || usual || (has_controls && inquiry->ones_wrong)) ||
+        (has_controls && !dc_controls_hold_in(inquiry, narrow)))
         return NULL;
     return reproduced ? "working from left to right in it gives these bits"
                       : "they are values of that type, and within its bound";

@@ -116,9 +116,8 @@ static bool may_rerun(const dc_inquiry *inquiry) {
     return inquiry->executor->rerunnable && inquiry->ending == DC_RETURNED;
 }
 
-/* Runs a subject without adding to the findings, and returns its worst wrong element, if any. */
-static dc_witness try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dtype accumulator,
-                          const dc_repetition *repetition) {
+dc_witness dc_try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dtype accumulator,
+                      const dc_repetition *repetition) {
     dc_contract contract = dc_inquiry_contract(inquiry, DC_CONTROL);
     contract.accumulator = accumulator;
     dc_judgement judgement;
@@ -138,7 +137,17 @@ static bool spoils_a_row(const dc_inquiry *inquiry, uint64_t start) {
     return 2 * spoilt >= inquiry->subject->problem.groups.pes.width;
 }
 
+bool dc_shows_start(const dc_inquiry *inquiry, const dc_witness *wrong, uint64_t start) {
+    return wrong->output && strcmp(wrong->output, "out") == 0 &&
+           !dc_is_nan(wrong->dtype, wrong->bits) && wrong->bits == start &&
+           spoils_a_row(inquiry, start);
+}
+
 bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
+    if (!inquiry->executor->rerunnable) {
+        *start = inquiry->replies.start;
+        return inquiry->replies.starts_wrong;
+    }
     const dc_problem *problem = &inquiry->subject->problem;
     dc_subject probe = {0};
     dc_repetition repetition = inquiry->reference_repetition;
@@ -147,33 +156,38 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
         dc_make_constant(inquiry, dc_neutral(problem->dtype, problem->reduce), &probe);
     /* A race can also leave a stray value, but not the same one under every schedule. */
     for (int round = 0; wrong_alike && round < START_REPS; round++) {
-        dc_witness wrong = try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition);
+        dc_witness wrong =
+            dc_try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition);
         *start = round ? *start : wrong.bits;
-        wrong_alike = wrong.output && strcmp(wrong.output, "out") == 0 &&
-                      !dc_is_nan(wrong.dtype, wrong.bits) && wrong.bits == *start &&
-                      spoils_a_row(inquiry, *start);
+        wrong_alike = dc_shows_start(inquiry, &wrong, *start);
         repetition.seed = dc_inquiry_repetition(inquiry, 0, round + 1).seed;
     }
     dc_subject_free(&probe);
     return wrong_alike;
 }
 
+void dc_fill_outsiders(const dc_problem *problem, bool unusual) {
+    double value = !unusual ? 1 : problem->reduce == DC_MIN || problem->reduce == DC_AND ? 0 : 38;
+    for (int64_t i = 0; i < problem->values.count; i++)
+        if (dc_is_bystander(&problem->groups.pes, i))
+            dc_put(&problem->values, i, dc_encode(problem->dtype, value));
+}
+
 bool dc_outsiders_count(dc_inquiry *inquiry) {
+    if (!inquiry->executor->rerunnable)
+        return inquiry->replies.outsiders_count;
     const dc_problem *problem = &inquiry->subject->problem;
     const dc_pes *pes = &problem->groups.pes;
     uint64_t usual = dc_encode(problem->dtype, 1);
-    uint64_t unusual =
-        dc_encode(problem->dtype, problem->reduce == DC_MIN || problem->reduce == DC_AND ? 0 : 38);
     dc_subject probe = {0};
     bool follows =
         pes->size < pes->count && may_rerun(inquiry) && dc_make_constant(inquiry, usual, &probe);
     for (int round = 0; follows && round < START_REPS; round++) {
         dc_repetition repetition = dc_inquiry_repetition(inquiry, 0, round);
-        for (int64_t i = 0; i < problem->values.count; i++)
-            if (dc_is_bystander(pes, i))
-                dc_put(&probe.problem.values, i, round % 2 ? unusual : usual);
-        follows = (try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition).output !=
-                   NULL) == round % 2;
+        dc_fill_outsiders(&probe.problem, round % 2);
+        follows =
+            (dc_try_out(inquiry, &probe, inquiry->c->contract.accumulator, &repetition).output !=
+             NULL) == round % 2;
     }
     dc_subject_free(&probe);
     return follows;
@@ -202,6 +216,8 @@ bool dc_rules_out_flushing(dc_inquiry *inquiry) {
 }
 
 bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {
+    if (!inquiry->executor->rerunnable)
+        return inquiry->replies.held & DC_BIT(accumulator);
     const dc_regimen *regimen = &inquiry->c->regimen;
     dc_controls controls = dc_controls_plan(&inquiry->subject->problem, accumulator, regimen->reps,
                                             inquiry->reference_repetition.seed);
@@ -212,8 +228,8 @@ bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {
         for (int i = 0; hold && i < CONTROL_REPS * regimen->configurations; i++) {
             dc_repetition repetition = dc_inquiry_repetition(
                 inquiry, i / CONTROL_REPS, number * CONTROL_REPS + i % CONTROL_REPS);
-            hold =
-                !try_out(inquiry, &control, accumulator, &repetition).output && may_rerun(inquiry);
+            hold = !dc_try_out(inquiry, &control, accumulator, &repetition).output &&
+                   may_rerun(inquiry);
         }
         dc_subject_free(&control);
     }

@@ -1,4 +1,5 @@
-/* Reruns that test one explanation each. None applies to recorded outputs, or to an ended case. */
+/* Reruns that test one explanation each. None applies to an ended case, and recorded outputs answer
+ * only those in dc_replies. */
 #ifndef DC_VERIFIER_CAUSES_EXPERIMENTS_H
 #define DC_VERIFIER_CAUSES_EXPERIMENTS_H
 
@@ -18,6 +19,13 @@ void dc_find_own_stray_reads(dc_inquiry *inquiry);
 /* Whether the kernel keeps the smallest subnormal, or loses the smallest normal too. */
 bool dc_rules_out_flushing(dc_inquiry *inquiry);
 
+/* Runs a subject without adding to the findings, and returns its worst wrong element, if any. */
+dc_witness dc_try_out(dc_inquiry *inquiry, const dc_subject *subject, dc_dtype accumulator,
+                      const dc_repetition *repetition);
+
+/* Whether that element of the last outputs, which are of neutral terms, shows this wrong start. */
+bool dc_shows_start(const dc_inquiry *inquiry, const dc_witness *wrong, uint64_t start);
+
 /* Whether terms that are all neutral give a number other than the right one, and which. */
 bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start);
 
@@ -35,6 +43,9 @@ dc_diagnosis dc_blame_place(dc_inquiry *inquiry);
  * the first call met what a call on other values had left behind. */
 void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
                          const dc_repetition *repetition, dc_hash wrong);
+
+/* Gives the PEs outside the team ones, or a value that would show among ones. */
+void dc_fill_outsiders(const dc_problem *problem, bool unusual);
 
 /* Whether a collective's results follow the values of PEs outside the team. */
 bool dc_outsiders_count(dc_inquiry *inquiry);

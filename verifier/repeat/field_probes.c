@@ -10,35 +10,38 @@
 /* A stale halo shows in the second step, and a wrong swap of buffers by the third. */
 enum { PROBE_STEPS = 3, PROBE_REPS = 2, MANY_CELLS = 1 << 20 };
 
-typedef enum probe_kind { ROUGH, IMPULSES, TINY, PROBE_KINDS } probe_kind;
+const char *const dc_field_probe_labels[DC_FIELD_PROBES] = {
+    "a probe with a rough field", "a probe with impulses", "a probe with subnormals"};
 
-static const char *const labels[PROBE_KINDS] = {"a probe with a rough field",
-                                                "a probe with impulses", "a probe with subnormals"};
-
-static void fill(const dc_grid *grid, const dc_array *field, probe_kind kind, uint64_t seed) {
-    double unit = kind == TINY ? ldexp(1, dc_types[field->dtype].emin - 1) : 1;
+static void fill(const dc_grid *grid, const dc_array *field, dc_field_probe kind, uint64_t seed) {
+    double unit = kind == DC_TINY ? ldexp(1, dc_types[field->dtype].emin - 1) : 1;
     dc_draw draw;
     for (int64_t cell = 0; cell < field->count; cell++) {
         if (cell % 4 == 0)
             draw = dc_random(seed, (uint64_t)kind, (uint64_t)cell);
         uint64_t word = draw.word[cell % 4];
         /* So sparse that most cells have one term at most. */
-        bool is_set = kind != IMPULSES || dc_below(word, 2 * grid->tap_count) == 0;
+        bool is_set = kind != DC_IMPULSES || dc_below(word, 2 * grid->tap_count) == 0;
         dc_put(field, cell, is_set ? dc_encode(field->dtype, unit * (2 * dc_unit(word) - 1)) : 0);
     }
 }
 
-static bool make_state(dc_inquiry *inquiry, probe_kind kind, dc_arrays *state) {
-    const dc_problem *problem = &inquiry->subject->problem;
+int64_t dc_field_probe_steps(const dc_problem *problem, dc_field_probe kind) {
+    if (kind == DC_ROUGH)
+        return problem->grid.steps < PROBE_STEPS ? problem->grid.steps : PROBE_STEPS;
+    /* Arithmetic on subnormals is slow, and a small grid shows flushing as well. */
+    return kind != DC_TINY || problem->grid.cells <= MANY_CELLS;
+}
+
+dc_status dc_field_probe_make(const dc_problem *problem, dc_field_probe kind, uint64_t seed,
+                              dc_arrays *state, dc_error *error) {
     for (int i = 0; i < problem->outputs.count; i++) {
         const dc_array *field;
-        if (!dc_inquiry_ok(inquiry, dc_arrays_make(state, &problem->outputs.items[i], &field,
-                                                   &inquiry->error)))
-            return false;
-        if (i == 0 || kind != IMPULSES)
-            fill(&problem->grid, field, kind, inquiry->reference_repetition.seed + (uint64_t)i);
+        DC_TRY(dc_arrays_make(state, &problem->outputs.items[i], &field, error));
+        if (i == 0 || kind != DC_IMPULSES)
+            fill(&problem->grid, field, kind, seed + (uint64_t)i);
     }
-    return true;
+    return DC_OK;
 }
 
 static void run_probe(dc_inquiry *inquiry, dc_subject *probe, const char *label) {
@@ -71,17 +74,16 @@ static void run_probe(dc_inquiry *inquiry, dc_subject *probe, const char *label)
 bool dc_run_field_probes(dc_inquiry *inquiry) {
     const dc_problem *problem = &inquiry->subject->problem;
     const dc_contrast *error = &inquiry->result->contrasts[DC_ERROR_AT];
-    for (probe_kind kind = ROUGH; kind < PROBE_KINDS && !error->output; kind++) {
-        int64_t steps = kind != ROUGH                       ? 1
-                        : problem->grid.steps < PROBE_STEPS ? problem->grid.steps
-                                                            : PROBE_STEPS;
+    for (dc_field_probe kind = DC_ROUGH; kind < DC_FIELD_PROBES && !error->output; kind++) {
+        int64_t steps = dc_field_probe_steps(problem, kind);
         dc_arrays state = {0};
         dc_subject probe = {.oracle = inquiry->subject->oracle, .on_the_way = true};
-        /* Arithmetic on subnormals is slow, and a small grid shows flushing as well. */
-        bool is_wanted = kind != TINY || problem->grid.cells <= MANY_CELLS;
-        if (is_wanted && inquiry->ending == DC_RETURNED && make_state(inquiry, kind, &state)) {
+        if (steps && inquiry->ending == DC_RETURNED &&
+            dc_inquiry_ok(inquiry,
+                          dc_field_probe_make(problem, kind, inquiry->reference_repetition.seed,
+                                              &state, &inquiry->error))) {
             probe.problem = dc_problem_steps(problem, state.items, 0, steps);
-            run_probe(inquiry, &probe, labels[kind]);
+            run_probe(inquiry, &probe, dc_field_probe_labels[kind]);
         }
         dc_trajectory_free(&probe.trajectory);
         dc_arrays_free(&state);

@@ -8,6 +8,16 @@
 bool dc_examine_fields(dc_inquiry *inquiry);
 bool dc_run_field_probes(dc_inquiry *inquiry);
 
+typedef enum dc_field_probe { DC_ROUGH, DC_IMPULSES, DC_TINY, DC_FIELD_PROBES } dc_field_probe;
+extern const char *const dc_field_probe_labels[DC_FIELD_PROBES];
+
+/* How many steps a probe takes; 0 if the problem does not get it. */
+int64_t dc_field_probe_steps(const dc_problem *problem, dc_field_probe kind);
+
+/* Makes its fields, for dc_problem_steps. The caller frees them, also after a failure. */
+dc_status dc_field_probe_make(const dc_problem *problem, dc_field_probe kind, uint64_t seed,
+                              dc_arrays *state, dc_error *error);
+
 /* Judges a trial's steps one by one, each from the kernel's own last, and if those are right looks
  * for the shortest call that is wrong. `outcome_hash` is that of the trial's output, and `is_open`
  * says that this was wrong or undecided. Returns whether the single steps are right, and give it.

@@ -12,6 +12,14 @@ typedef struct dc_variation {
     dc_difference difference;
 } dc_variation;
 
+/* What recorded outputs reply to the experiments that would take a rerun. */
+typedef struct dc_replies {
+    bool start_tried, starts_wrong;
+    uint64_t start;
+    uint32_t tried, held; /* sets of narrow accumulators, by their controls */
+    bool outsiders_count;
+} dc_replies;
+
 typedef struct dc_inquiry {
     const dc_case *c;
     const dc_subject *subject;
@@ -45,6 +53,7 @@ typedef struct dc_inquiry {
     bool batches_open; /* they were asked for, and could not be compared */
     dc_clues clues;
     dc_clues control_clues;
+    dc_replies replies;
 
     /* On a grid: of the result's contrasts, and of the case's own input. */
     dc_diagnosis error_cause, variation_cause;

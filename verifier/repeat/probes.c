@@ -33,7 +33,7 @@ bool dc_make_constant(dc_inquiry *inquiry, uint64_t bits, dc_subject *probe) {
     return solve(inquiry, probe);
 }
 
-static void describe_cover(dc_inquiry *inquiry, const dc_controls *controls) {
+void dc_describe_cover(dc_inquiry *inquiry, const dc_controls *controls) {
     const dc_problem *problem = &inquiry->subject->problem;
     dc_finding *finding = &inquiry->result->findings[DC_CHECK_EXACT];
     if (finding->violated || !inquiry->controls_ran)
@@ -105,7 +105,7 @@ static bool alternate(dc_inquiry *inquiry, const dc_controls *controls) {
 bool dc_run_controls(dc_inquiry *inquiry) {
     dc_controls controls = plan_controls(inquiry, &inquiry->subject->problem);
     bool goes_on = run_controls(inquiry, &controls, NULL) && alternate(inquiry, &controls);
-    describe_cover(inquiry, &controls);
+    dc_describe_cover(inquiry, &controls);
     return goes_on;
 }
 
@@ -137,11 +137,15 @@ static bool run_variation(dc_inquiry *inquiry, int number) {
     return goes_on;
 }
 
+bool dc_needs_ones(const dc_problem *problem) {
+    return dc_rounds(problem->dtype, problem->reduce) && problem->reduce != DC_PROD &&
+           dc_longest_group(problem) > ONES_THAT_ALWAYS_FIT;
+}
+
 bool dc_run_probes(dc_inquiry *inquiry) {
     const dc_problem *problem = &inquiry->subject->problem;
     bool goes_on = true;
-    if (dc_rounds(problem->dtype, problem->reduce) && problem->reduce != DC_PROD &&
-        dc_longest_group(problem) > ONES_THAT_ALWAYS_FIT)
+    if (dc_needs_ones(problem))
         goes_on = run_constant(inquiry, dc_encode(problem->dtype, 1), "a probe of all ones",
                                &inquiry->ones_wrong);
     for (int number = 1; goes_on && number <= inquiry->subject->probes; number++)
