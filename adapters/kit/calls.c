@@ -225,7 +225,7 @@ dc_status dc_kit_add_case(dc_kit_writer *writer, const dc_source *source, const 
                 .contract = dc_contract_for(&kit->clauses, recipe->dtype),
                 .seed = dc_random(kit->seed, source->hash.low, 0).word[0]};
     DC_TRY(dc_items_add(kit->pool, &kit->cases, m.c, error));
-    DC_TRY(add(&m, &input->problem, (dc_kit_call){"input", DC_CALL_INPUT, "the input", writer->reps},
-               error));
+    DC_TRY(add(&m, &input->problem,
+               (dc_kit_call){"input", DC_CALL_INPUT, "the input", writer->reps}, error));
     return (source->op->on_grid ? add_for_grid : add_for_groups)(&m, error);
 }

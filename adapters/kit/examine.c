@@ -41,7 +41,8 @@ static bool judge(exam *e, dc_kit_call *call, dc_role role) {
     call->judged = true;
     dc_print(label, sizeof label, "%s (%s)", call->label, call->name);
     if (take_out(e, call, &subject))
-        dc_run_trial(e->inquiry, &(dc_trial){&subject, role, label}, 0, call->outputs.count, &wrong);
+        dc_run_trial(e->inquiry, &(dc_trial){&subject, role, label}, 0, call->outputs.count,
+                     &wrong);
     put_away(e, &subject);
     return wrong;
 }
@@ -243,7 +244,8 @@ static void tell_missing_controls(exam *e) {
     int missing = 0;
     if (!e->controls) {
         leave_open(e->inquiry, DC_CHECK_EXACT, NULL);
-        dc_inquiry_note(e->inquiry, "lost updates could go unseen: the controls were made for a wider accumulator; give --accumulate to `generate` too");
+        dc_inquiry_note(e->inquiry, "lost updates could go unseen: the controls were made for a "
+                                    "wider accumulator; give --accumulate to `generate` too");
         return;
     }
     for (int i = 0; i < e->controls->calls.count; i++) {
@@ -254,7 +256,8 @@ static void tell_missing_controls(exam *e) {
     if (!first)
         return;
     leave_open(e->inquiry, DC_CHECK_EXACT, first);
-    dc_inquiry_note(e->inquiry, "lost updates could go unseen: there is no output of the control %s%s",
+    dc_inquiry_note(e->inquiry,
+                    "lost updates could go unseen: there is no output of the control %s%s",
                     first->name, missing > 1 ? " and others" : "");
 }
 

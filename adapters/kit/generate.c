@@ -49,8 +49,9 @@ static dc_status list_points(const dc_request *request, job *j, dc_items *points
         return DC_BAD(error, "name one operation; `detcheck list ops` shows them");
     DC_TRY(dc_operation_find(((dc_word *)selection.ops.at[0])->text, &j->kit.op, error));
     if (j->kit.op->opaque)
-        return DC_BAD(error, "%s has no inputs or controls to generate; judge its outputs with "
-                             "`detcheck verify %s --array ... --output ...`",
+        return DC_BAD(error,
+                      "%s has no inputs or controls to generate; judge its outputs with "
+                      "`detcheck verify %s --array ... --output ...`",
                       j->kit.op->name, j->kit.op->name);
     if (selection.arrays.count && selection.inputs.count)
         return DC_BAD(error, "give either arrays or inputs, not both");
@@ -113,8 +114,10 @@ static dc_status make_folders(job *j, dc_error *error) {
         if (!path)
             return DC_NO_MEMORY(error);
         if (lstat(path, &facts) == 0)
-            return DC_BAD(error, "%s is there already, and nothing is written over: name another "
-                                 "folder with --out", path);
+            return DC_BAD(error,
+                          "%s is there already, and nothing is written over: name another "
+                          "folder with --out",
+                          path);
     }
     if (lstat(j->kit.folder, &facts) != 0)
         DC_TRY(dc_items_add(pool, &j->made, (char *)dc_kit_path(&j->kit, ""), error));

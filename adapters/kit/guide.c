@@ -64,8 +64,8 @@ static void add_loop(const dc_kit *kit, dc_text *text) {
         dtypes |= ((dc_kit_case *)kit->cases.at[i])->dtype != first->dtype;
         reductions |= ((dc_kit_case *)kit->cases.at[i])->reduce != first->reduce;
     }
-    dc_text_add(text, "```sh\nmkdir -p " DC_KIT_OUTPUTS "\ntail -n +2 " DC_KIT_LIST
-                      " | while read -r ");
+    dc_text_add(text,
+                "```sh\nmkdir -p " DC_KIT_OUTPUTS "\ntail -n +2 " DC_KIT_LIST " | while read -r ");
     add_columns(kit->op, " ", text);
     dc_text_add(text, " rest; do\n    for rep in $(seq \"$reps\"); do\n        ./my_kernel%s%s",
                 dtypes ? " \"$dtype\"" : "", reductions ? " \"$reduce\"" : "");
@@ -85,21 +85,22 @@ void dc_kit_write_readme(const dc_kit *kit, dc_text *text) {
                 "result as `OUTPUT.REP.npy`:\n\n",
                 op->name, op->summary);
     add_loop(kit, text);
-    dc_text_add(text,
-                "\nThen bring this folder to a machine with detcheck, and run "
-                "`detcheck verify FOLDER`.\n"
-                "With `--strict`, a missing output gives status 3.\n\n"
-                "- `-` in a column means that the call has no such array or parameter. `shape` is "
-                "that of `%s`.\n"
-                "- The inputs are `.npy` files in C order, little-endian. Indices, offsets and keys "
-                "are int64.\n"
-                "  Their data starts at byte 10 + N, where N is the 16-bit number at byte 8.\n"
-                "- An output has the type `dtype`. It may also be raw bytes (`.bin`), text "
-                "(`.txt`, `.csv`), `.npz` or `.safetensors`.\n"
-                "- More repetitions make a stronger check. Each must be a new run of the kernel.\n"
-                "- Leave `" DC_KIT_INPUTS "/` and `" DC_KIT_MANIFEST "` as they are, and put "
-                "nothing else in `" DC_KIT_OUTPUTS "/`.\n",
-                op->arrays[0].name);
+    dc_text_add(
+        text,
+        "\nThen bring this folder to a machine with detcheck, and run "
+        "`detcheck verify FOLDER`.\n"
+        "With `--strict`, a missing output gives status 3.\n\n"
+        "- `-` in a column means that the call has no such array or parameter. `shape` is "
+        "that of `%s`.\n"
+        "- The inputs are `.npy` files in C order, little-endian. Indices, offsets and keys "
+        "are int64.\n"
+        "  Their data starts at byte 10 + N, where N is the 16-bit number at byte 8.\n"
+        "- An output has the type `dtype`. It may also be raw bytes (`.bin`), text "
+        "(`.txt`, `.csv`), `.npz` or `.safetensors`.\n"
+        "- More repetitions make a stronger check. Each must be a new run of the kernel.\n"
+        "- Leave `" DC_KIT_INPUTS "/` and `" DC_KIT_MANIFEST "` as they are, and put "
+        "nothing else in `" DC_KIT_OUTPUTS "/`.\n",
+        op->arrays[0].name);
     if (op->outputs[1].name)
         dc_text_add(text, "- To have `%s` checked too, save it as `OUTPUT.REP.%s.npy`.\n",
                     op->outputs[1].name, op->outputs[1].name);

@@ -31,7 +31,7 @@ static dc_status read_settings(json_t *object, const char *what, dc_settings *se
     json_t *value;
     if (!json_is_object(object))
         return DC_BAD(error, "'%s' must be an object", what);
-    json_object_foreach(object, name, value) {
+    json_object_foreach (object, name, value) {
         if (!json_is_string(value))
             return DC_BAD(error, "'%s' in '%s' must be a string", name, what);
         DC_TRY(dc_settings_set(settings, name, json_string_value(value), error));
@@ -62,8 +62,8 @@ static dc_status read_call(const dc_kit *kit, json_t *value, dc_kit_case *c, dc_
     json_t *params, *arrays, *file;
     json_int_t reps;
     int index;
-    DC_TRY(unpack(value, error, "{ss ss ss sI so so}", "name", &name, "kind", &kind, "label", &label,
-                  "reps", &reps, "params", &params, "arrays", &arrays));
+    DC_TRY(unpack(value, error, "{ss ss ss sI so so}", "name", &name, "kind", &kind, "label",
+                  &label, "reps", &reps, "params", &params, "arrays", &arrays));
     if (!*name || name[strspn(name, WORD)])
         return DC_BAD(error, "'%s' is not the name of a call", name);
     DC_TRY(dc_parse_name("kind of call", kind, dc_call_kind_names, &index, error));
@@ -78,7 +78,7 @@ static dc_status read_call(const dc_kit *kit, json_t *value, dc_kit_case *c, dc_
     DC_TRY(keep(kit, name, &call->name, error));
     DC_TRY(keep(kit, label, &call->label, error));
     DC_TRY(read_settings(params, "params", &call->params, error));
-    json_object_foreach(arrays, array, file) {
+    json_object_foreach (arrays, array, file) {
         DC_TRY(dc_at(name, read_file(kit, array, file, call, error), error));
     }
     return DC_OK;

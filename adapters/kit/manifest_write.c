@@ -39,8 +39,8 @@ static json_t *list_of(const dc_items *items, json_t *(*convert)(const void *ite
 static json_t *of_settings(const dc_settings *settings) {
     json_t *object = json_object();
     for (int i = 0; i < settings->count; i++)
-        object =
-            with(object, dc_settings_name(settings, i), json_string(dc_settings_value(settings, i)));
+        object = with(object, dc_settings_name(settings, i),
+                      json_string(dc_settings_value(settings, i)));
     return object;
 }
 

@@ -91,10 +91,11 @@ static dc_status assign(dc_kit *kit, const char *folder, const char *entry, dc_e
     for (int i = 0; is_well_formed && !call && i < kit->cases.count; i++)
         call = dc_kit_find_call(kit->cases.at[i], name.call);
     if (!call)
-        return DC_BAD(error,
-                      "%s is the output of no call. Name each as in the first column of " DC_KIT_LIST
-                      ", followed by the repetition and the form, as in 01-input.1.npy",
-                      path);
+        return DC_BAD(
+            error,
+            "%s is the output of no call. Name each as in the first column of " DC_KIT_LIST
+            ", followed by the repetition and the form, as in 01-input.1.npy",
+            path);
     if (stat(path, &facts) != 0)
         return DC_BAD(error, "%s: %s", path, strerror(errno));
     if (!S_ISREG(facts.st_mode))
@@ -133,12 +134,13 @@ static dc_status add_members(const dc_problem *problem, const dc_kit_output *out
         if (!path)
             continue;
         if (dc_arrays_find(given, name))
-            return DC_BAD(error, "%s and %s both hold '%s'; keep one", output->paths[0], path, name);
+            return DC_BAD(error, "%s and %s both hold '%s'; keep one", output->paths[0], path,
+                          name);
         if (strcmp(name, "count") == 0 ? problem->capacity < 0
                                        : !dc_arrays_find(&problem->outputs, name))
             return DC_BAD(error, "%s: this call has no output '%s'", path, name);
-        DC_TRY(dc_read_array(path, name, integers ? DC_DTYPE_NONE : problem->dtype, integers, &array,
-                             error));
+        DC_TRY(dc_read_array(path, name, integers ? DC_DTYPE_NONE : problem->dtype, integers,
+                             &array, error));
         dc_arrays_put(given, &array, true);
     }
     return DC_OK;

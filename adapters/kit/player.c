@@ -33,9 +33,8 @@ static void close_player(dc_executor *self) {
 }
 
 dc_player dc_player_start(const dc_kit *kit, const dc_selection *selection) {
-    return (dc_player){.executor = {.execute = execute,
-                                    .close = close_player,
-                                    .examine = dc_player_examine},
-                       .kit = kit,
-                       .selection = selection};
+    return (dc_player){
+        .executor = {.execute = execute, .close = close_player, .examine = dc_player_examine},
+        .kit = kit,
+        .selection = selection};
 }

@@ -123,8 +123,10 @@ static dc_status check_source(const dc_source *source, const dc_kit_call *input,
     }
     dc_subject_free(&made);
     if (status == DC_OK && !same)
-        return DC_BAD(error, "%s is not what this detcheck makes of %s; use the version that "
-                             "generated it", input->name, source->label);
+        return DC_BAD(error,
+                      "%s is not what this detcheck makes of %s; use the version that "
+                      "generated it",
+                      input->name, source->label);
     return status;
 }
 
@@ -148,9 +150,9 @@ static dc_status select_case(job *j, const dc_kit_case *from, dc_selection *sele
     dc_subject_free(&subject);
     for (int i = 0; status == DC_OK && i < input->file_count; i++) {
         const char *path = dc_kit_path(&j->kit, input->files[i].path);
-        status = path ? dc_words_add(pool, &selection->arrays, input->files[i].array, path, NULL,
-                                     error)
-                      : DC_NO_MEMORY(error);
+        status =
+            path ? dc_words_add(pool, &selection->arrays, input->files[i].array, path, NULL, error)
+                 : DC_NO_MEMORY(error);
     }
     return status;
 }
@@ -209,7 +211,9 @@ static dc_status plan_kit(job *j, dc_error *error) {
 }
 
 dc_status dc_verify_folder(const dc_request *request, dc_outcome **outcome, dc_error *error) {
-    job j = {.request = request, .plan = {.registry = &dc_registered}, .kernel = {.form = DC_FORM_RECORDED}};
+    job j = {.request = request,
+             .plan = {.registry = &dc_registered},
+             .kernel = {.form = DC_FORM_RECORDED}};
     j.kit = (dc_kit){.pool = &j.plan.pool, .folder = request->folder};
     dc_player player = dc_player_start(&j.kit, &request->flags);
     dc_status status = plan_kit(&j, error);

@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
-/* A probe looks for what values do, not schedules, so it meets each poison and mode once. */
-enum { PROBE_REPS = 2 };
-
 /* bf16, the narrowest type, counts exactly to here. */
 enum { ONES_THAT_ALWAYS_FIT = 256 };
+
+/* A probe looks for what values do, not schedules, so it meets each poison and mode once. */
+static int64_t probe_reps(const dc_inquiry *inquiry) {
+    return inquiry->executor->guards ? 2 : 1;
+}
 
 static bool derive(dc_inquiry *inquiry, const dc_problem *problem, dc_subject *subject) {
     *subject = (dc_subject){0};
@@ -64,7 +66,7 @@ static bool run_controls(dc_inquiry *inquiry, const dc_controls *controls, const
     /* Together, the controls of a rounded result meet every schedule that the input met. Other
      * results were already exact under those. */
     int64_t reps =
-        dc_rounds(problem->dtype, problem->reduce) ? inquiry->c->regimen.reps : PROBE_REPS;
+        dc_rounds(problem->dtype, problem->reduce) ? inquiry->c->regimen.reps : probe_reps(inquiry);
     reps = (reps + controls->count - 1) / controls->count;
     bool goes_on = true;
     bool wrong = false;
@@ -113,7 +115,7 @@ static bool run_constant(dc_inquiry *inquiry, uint64_t bits, const char *label, 
     dc_subject probe;
     bool goes_on =
         dc_make_constant(inquiry, bits, &probe) &&
-        dc_run_trial(inquiry, &(dc_trial){&probe, DC_PROBE, label}, 0, PROBE_REPS, wrong);
+        dc_run_trial(inquiry, &(dc_trial){&probe, DC_PROBE, label}, 0, probe_reps(inquiry), wrong);
     dc_subject_free(&probe);
     return goes_on;
 }
@@ -126,7 +128,7 @@ static bool run_variation(dc_inquiry *inquiry, int number) {
                                                          &inquiry->error)) &&
                    solve(inquiry, &probe) &&
                    dc_run_trial(inquiry, &(dc_trial){&probe, DC_VARIATION, label.text},
-                                (int64_t)number * PROBE_REPS, PROBE_REPS, &wrong);
+                                number * probe_reps(inquiry), probe_reps(inquiry), &wrong);
     /* It may be shorter than the input, whose controls then say nothing about it. */
     if (goes_on && wrong && !inquiry->control_clues.wrong &&
         probe.problem.values.count != inquiry->subject->problem.values.count) {
