@@ -154,6 +154,24 @@ static dc_status add_variation(making *m, int number, dc_error *error) {
     return status;
 }
 
+/* A kernel that loses the smallest normal too does more than flush. */
+static dc_status add_tiny_constants(making *m, dc_error *error) {
+    static const dc_kit_call subnormal = {"subnormal", DC_CALL_SUBNORMAL, "a probe of subnormals",
+                                          1};
+    static const dc_kit_call normal = {"normal", DC_CALL_NORMAL, "a probe of the smallest normal",
+                                       1};
+    const dc_problem *problem = &m->input->problem;
+    bool has_subnormal = false;
+    if (problem->reduce != DC_SUM || !dc_types[problem->dtype].is_float)
+        return DC_OK;
+    for (int64_t i = 0; i < problem->values.count && !has_subnormal; i++)
+        has_subnormal = dc_is_subnormal(problem->dtype, dc_get(&problem->values, i));
+    if (!has_subnormal)
+        return DC_OK;
+    DC_TRY(add_constant(m, 1, subnormal, error));
+    return add_constant(m, dc_smallest_normal(problem->dtype), normal, error);
+}
+
 static dc_status add_for_groups(making *m, dc_error *error) {
     static const dc_kit_call ones = {"ones", DC_CALL_ONES, "a probe of all ones", 1};
     static const dc_kit_call neutral = {"neutral", DC_CALL_NEUTRAL, "a probe of neutral terms",
@@ -169,6 +187,7 @@ static dc_status add_for_groups(making *m, dc_error *error) {
     for (int number = 1; number <= m->input->probes; number++)
         DC_TRY(add_variation(m, number, error));
     DC_TRY(add_constant(m, dc_neutral(problem->dtype, problem->reduce), neutral, error));
+    DC_TRY(add_tiny_constants(m, error));
     if (problem->groups.pes.size == problem->groups.pes.count)
         return DC_OK;
     DC_TRY(add_constant(m, one, team, error));

@@ -117,6 +117,19 @@ static int count_wrong(exam *e, const dc_kit_call *call, dc_dtype accumulator, u
     return count;
 }
 
+/* Whether a call's first output breaks the contract. This too adds nothing to the findings. */
+static bool is_wrong(exam *e, const dc_kit_call *call) {
+    dc_inquiry *inquiry = e->inquiry;
+    dc_repetition first = dc_inquiry_repetition(inquiry, 0, 0);
+    dc_judgement judgement = {0};
+    dc_subject subject;
+    if (take_out(e, call, &subject) &&
+        dc_inquiry_execute(inquiry, &(dc_trial){&subject, DC_PROBE, call->label}, &first))
+        dc_judge(&subject, &inquiry->c->contract, &inquiry->last.outputs, &judgement);
+    put_away(e, &subject);
+    return judgement.wrong;
+}
+
 /* One wrong control settles it. That they hold takes all of them. */
 static void try_accumulator(exam *e, const dc_kit_controls *set) {
     dc_replies *replies = &e->inquiry->replies;
@@ -148,6 +161,8 @@ static void gather_replies(exam *e) {
             replies->starts_wrong =
                 count_wrong(e, call, contract->accumulator, &replies->start) == outputs;
         }
+        if ((call->kind == DC_CALL_SUBNORMAL || call->kind == DC_CALL_NORMAL) && outputs)
+            replies->rules_out_flushing |= is_wrong(e, call) == (call->kind == DC_CALL_NORMAL);
         if (call->kind == DC_CALL_TEAM && outputs)
             team_is_right = !count_wrong(e, call, contract->accumulator, NULL);
         if (call->kind == DC_CALL_OUTSIDERS && outputs && team_is_right)

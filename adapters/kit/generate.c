@@ -31,16 +31,20 @@ typedef struct job {
     dc_items made; /* paths, in their order, less the arrays' */
 } job;
 
-/* The brief set stays below 2^16 elements, where a 16-bit offset or count wraps. */
+/* The brief set stays below 2^16 elements, where a 16-bit offset or count wraps. It also lacks
+ * equal groups at offsets that no vector width divides. */
 static dc_status add_default_inputs(job *j, dc_selection *selection, dc_error *error) {
-    const dc_operation *op = j->kit.op;
-    DC_TRY(dc_words_add(&j->plan.pool, &selection->inputs, NULL, "brief", NULL, error));
-    if (op->on_grid || op->collective)
-        return DC_OK;
-    return dc_words_add(&j->plan.pool, &selection->inputs, NULL,
-                        dc_in_list("reduce,scan", op->name) ? "uniform:n=66000"
-                                                            : "tile-edges:n=66000,groups=90",
-                        NULL, error);
+    static const struct {
+        const char *ops, *input;
+    } more[] = {{"reduce,scan", "uniform:n=66000"},
+                {"segmented_reduce,reduce_by_key,scatter", "repeated:n=1173,groups=51"},
+                {"segmented_reduce,reduce_by_key,scatter", "tile-edges:n=66000,groups=90"}};
+    dc_pool *pool = &j->plan.pool;
+    DC_TRY(dc_words_add(pool, &selection->inputs, NULL, "brief", NULL, error));
+    for (int i = 0; i < DC_COUNT(more); i++)
+        if (dc_in_list(more[i].ops, j->kit.op->name))
+            DC_TRY(dc_words_add(pool, &selection->inputs, NULL, more[i].input, NULL, error));
+    return DC_OK;
 }
 
 static dc_status list_points(const dc_request *request, job *j, dc_items *points, dc_error *error) {

@@ -97,6 +97,7 @@ void dc_kit_write_readme(const dc_kit *kit, dc_text *text) {
         "  Their data starts at byte 10 + N, where N is the 16-bit number at byte 8.\n"
         "- An output has the type `dtype`. It may also be raw bytes (`.bin`), text "
         "(`.txt`, `.csv`), `.npz` or `.safetensors`.\n"
+        "  Text needs every bit, as with `%%a` or `%%.16e`.\n"
         "- More repetitions make a stronger check. Each must be a new run of the kernel.\n"
         "- Leave `" DC_KIT_INPUTS "/` and `" DC_KIT_MANIFEST "` as they are, and put "
         "nothing else in `" DC_KIT_OUTPUTS "/`.\n",

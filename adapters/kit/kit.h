@@ -28,8 +28,10 @@ typedef enum dc_call_kind {
     DC_CALL_FIELD, /* a probe on a grid */
     /* These test a cause. */
     DC_CALL_NEUTRAL,
-    DC_CALL_TEAM,     /* all ones on every PE */
-    DC_CALL_OUTSIDERS /* the same, but for the PEs outside the team */
+    DC_CALL_SUBNORMAL, /* the smallest one in every term */
+    DC_CALL_NORMAL,    /* likewise */
+    DC_CALL_TEAM,      /* all ones on every PE */
+    DC_CALL_OUTSIDERS  /* the same, but for the PEs outside the team */
 } dc_call_kind;
 
 typedef struct dc_kit_file {

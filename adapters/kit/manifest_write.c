@@ -3,8 +3,9 @@
 
 #include <inttypes.h>
 
-const char *const dc_call_kind_names[] = {"input", "control", "variation", "ones",      "steps",
-                                          "field", "neutral", "team",      "outsiders", NULL};
+const char *const dc_call_kind_names[] = {"input",  "control", "variation", "ones",
+                                          "steps",  "field",   "neutral",   "subnormal",
+                                          "normal", "team",    "outsiders", NULL};
 
 dc_short_text dc_manifest_checksum(const json_t *manifest) {
     char *text = json_dumps(manifest, JSON_COMPACT | JSON_SORT_KEYS);

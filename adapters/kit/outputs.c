@@ -1,6 +1,7 @@
 #include "adapters/kit/outputs.h"
 
-#include "adapters/files/files.h"
+#include "adapters/files/forms.h"
+#include "adapters/files/recorded.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -124,42 +125,77 @@ dc_status dc_kit_find_outputs(dc_kit *kit, dc_error *error) {
     return status;
 }
 
+/* A control is judged by its bits, so text must identify them. Floats that are printed in full,
+ * such as a control's 542, only look short. */
+static dc_status check_digits(dc_dtype dtype, const char *warning, bool is_round, dc_error *error) {
+    return *warning && !(is_round && dc_types[dtype].is_float) ? DC_BAD(error, "%s", warning)
+                                                               : DC_OK;
+}
+
+static dc_status read_first(const dc_problem *problem, const char *path,
+                            const dc_selection *selection, dc_arrays *arrays, dc_error *error) {
+    dc_reading reading = {selection};
+    DC_TRY(dc_recorded_read(problem, &(dc_word){.text = path}, &reading, arrays, error));
+    return check_digits(problem->dtype, reading.printing.warning, reading.printing.is_round, error);
+}
+
+static dc_status read_member(const char *path, const dc_wanted *wanted, dc_arrays *given,
+                             dc_error *error) {
+    dc_file file;
+    dc_array array;
+    dc_digits digits = {0};
+    char warning[400] = "";
+    dc_status status = dc_file_open(&file, path, error);
+    if (status == DC_OK)
+        status = dc_file_read(&file, wanted, &array, &digits, error);
+    dc_file_close(&file);
+    DC_TRY(status);
+    dc_arrays_put(given, &array, true);
+    if (dc_is_blurred(digits, &array))
+        dc_warn_of_digits(path, digits, array.dtype, warning, sizeof warning);
+    return check_digits(array.dtype, warning, digits.is_round, error);
+}
+
 static dc_status add_members(const dc_problem *problem, const dc_kit_output *output,
-                             dc_arrays *given, dc_error *error) {
+                             const dc_selection *selection, dc_arrays *given, dc_error *error) {
+    const dc_array one = dc_vector("count", DC_I64, 1);
+    bool integers = !problem->op->on_grid;
     for (int member = 1; member_name(problem->op, member); member++) {
         const char *name = member_name(problem->op, member);
         const char *path = output->paths[member];
-        bool integers = !problem->op->on_grid;
-        dc_array array;
+        bool is_count = strcmp(name, "count") == 0;
         if (!path)
             continue;
         if (dc_arrays_find(given, name))
             return DC_BAD(error, "%s and %s both hold '%s'; keep one", output->paths[0], path,
                           name);
-        if (strcmp(name, "count") == 0 ? problem->capacity < 0
-                                       : !dc_arrays_find(&problem->outputs, name))
+        if (is_count ? problem->capacity < 0 : !dc_arrays_find(&problem->outputs, name))
             return DC_BAD(error, "%s: this call has no output '%s'", path, name);
-        DC_TRY(dc_read_array(path, name, integers ? DC_DTYPE_NONE : problem->dtype, integers,
-                             &array, error));
-        dc_arrays_put(given, &array, true);
+        /* The length of `out` tells how wide raw integers are. */
+        dc_wanted wanted = {.name = name,
+                            .dtype = integers ? DC_DTYPE_NONE : problem->dtype,
+                            .integers = integers,
+                            .selection = is_count ? NULL : selection,
+                            .alias = "out",
+                            .like = is_count ? &one : given->items};
+        DC_TRY(read_member(path, &wanted, given, error));
     }
     return DC_OK;
 }
 
 dc_status dc_kit_read_output(const dc_problem *problem, const dc_kit_output *output,
-                             dc_reading *reading, dc_arrays *arrays, dc_error *error) {
+                             const dc_selection *selection, dc_arrays *arrays, dc_error *error) {
     const char *other = NULL;
     for (int member = 1; member < DC_COUNT(output->paths); member++)
         other = other ? other : output->paths[member];
-    dc_word file = {.text = output->paths[0]};
     if (!other)
-        return dc_recorded_read(problem, &file, reading, arrays, error);
-    if (!file.text)
+        return read_first(problem, output->paths[0], selection, arrays, error);
+    if (!output->paths[0])
         return DC_BAD(error, "%s has no file for `out` beside it", other);
     dc_arrays given = {0};
-    dc_status status = dc_recorded_read(problem, &file, reading, &given, error);
+    dc_status status = read_first(problem, output->paths[0], selection, &given, error);
     if (status == DC_OK)
-        status = add_members(problem, output, &given, error);
+        status = add_members(problem, output, selection, &given, error);
     if (status == DC_OK)
         status = dc_at(other, dc_recorded_take(problem, &given, arrays, error), error);
     dc_arrays_free(&given);

@@ -12,14 +12,13 @@ static void execute(dc_executor *self, const dc_case *c, const dc_problem *probl
     dc_player *player = (dc_player *)self;
     const dc_kit_call *call =
         player->examined == c ? player->call : dc_player_case(player, c)->calls.at[0];
-    dc_reading reading = {player->selection};
     dc_error error;
     dc_arrays_free(&player->outputs);
     if (!call || repetition->index >= call->outputs.count) {
         execution->ending = DC_REFUSED;
         dc_print(execution->message, sizeof execution->message, "there is no output of %s",
                  call ? call->name : "it");
-    } else if (dc_kit_read_output(problem, call->outputs.at[repetition->index], &reading,
+    } else if (dc_kit_read_output(problem, call->outputs.at[repetition->index], player->selection,
                                   &player->outputs, &error) != DC_OK) {
         execution->ending = DC_FAILED;
         dc_print(execution->message, sizeof execution->message, "%s", error.message);

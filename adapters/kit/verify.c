@@ -41,21 +41,21 @@ static dc_status spare(const job *j, const char *path, dc_error *error) {
 }
 
 static dc_status read_output(job *j, const dc_problem *problem, const dc_kit_output *output,
-                             dc_reading *reading, dc_arrays *arrays, dc_error *error) {
+                             dc_arrays *arrays, dc_error *error) {
     for (int i = 0; i < DC_COUNT(output->paths); i++)
         DC_TRY(spare(j, output->paths[i], error));
-    return dc_kit_read_output(problem, output, reading, arrays, error);
+    return dc_kit_read_output(problem, output, &j->request->flags, arrays, error);
 }
 
 static dc_status check_outputs(job *j, const dc_kit_call *call, const dc_problem *problem,
-                               dc_reading *reading, dc_error *error) {
+                               dc_error *error) {
     int members = 0;
     for (int i = 0; i < call->file_count; i++)
         DC_TRY(spare(j, dc_kit_path(&j->kit, call->files[i].path), error));
     for (int i = 0; i < call->outputs.count; i++) {
         const dc_kit_output *output = call->outputs.at[i];
         dc_arrays arrays = {0};
-        dc_status status = read_output(j, problem, output, reading, &arrays, error);
+        dc_status status = read_output(j, problem, output, &arrays, error);
         /* They would count as different patterns. */
         if (status == DC_OK && i > 0 && arrays.count != members)
             status = DC_BAD(error, "%s and %s do not come with the same outputs: only one has '%s'",
@@ -68,8 +68,8 @@ static dc_status check_outputs(job *j, const dc_kit_call *call, const dc_problem
     return DC_OK;
 }
 
-static dc_status add_course(job *j, const dc_kit_call *input, const dc_problem *problem,
-                            dc_reading *reading, dc_case *c, dc_error *error) {
+static dc_status add_course(job *j, const dc_kit_call *input, const dc_problem *problem, dc_case *c,
+                            dc_error *error) {
     dc_pool *pool = &j->plan.pool;
     const char *partition = j->request->partition;
     for (int i = 0; i < input->snapshots.count; i++) {
@@ -82,7 +82,7 @@ static dc_status add_course(job *j, const dc_kit_call *input, const dc_problem *
         dc_snapshot *snapshot = dc_pool_copy(pool, &(dc_snapshot){files->number}, sizeof *snapshot);
         DC_TRY(dc_items_add(pool, &c->snapshots, snapshot, error));
         DC_TRY(dc_items_add(pool, &j->plan.loaded, &snapshot->fields, error));
-        DC_TRY(read_output(j, problem, files, reading, &snapshot->fields, error));
+        DC_TRY(read_output(j, problem, files, &snapshot->fields, error));
     }
     /* A kit's grids differ in rank and size, so one partition may not fit them all. */
     if (partition && dc_region_seams(&problem->grid, NULL, 0, partition, NULL, &j->misfit) == DC_OK)
@@ -92,20 +92,18 @@ static dc_status add_course(job *j, const dc_kit_call *input, const dc_problem *
 }
 
 static dc_status check_calls(job *j, const dc_kit_case *from, dc_case *c, dc_error *error) {
-    dc_reading reading = {&j->request->flags};
     for (int i = 0; i < from->calls.count; i++) {
         const dc_kit_call *call = from->calls.at[i];
         dc_subject subject;
         dc_status status = dc_kit_load(&j->kit, from, call, &subject, error);
         if (status == DC_OK)
-            status = check_outputs(j, call, &subject.problem, &reading, error);
+            status = check_outputs(j, call, &subject.problem, error);
         if (status == DC_OK && i == 0)
-            status = add_course(j, call, &subject.problem, &reading, c, error);
+            status = add_course(j, call, &subject.problem, c, error);
         dc_subject_free(&subject);
         DC_TRY(status);
     }
-    c->warning = *reading.warning ? dc_pool_print(&j->plan.pool, "%s", reading.warning) : NULL;
-    return c->warning || !*reading.warning ? DC_OK : DC_NO_MEMORY(error);
+    return DC_OK;
 }
 
 /* The case is judged on what its source makes, so that it has the id and the traits that it would

@@ -80,7 +80,8 @@ static void advise(const dc_request *request, const bool *written, dc_text *text
     dc_text_add_word(text, find_headers().text);
     dc_text_add(text, " detcheck_plugin.c -o detcheck_plugin.so\n ");
     add_program(request, text);
-    dc_text_add(text, " run%s\n\n", written[0] ? "" : " --plugin ./detcheck_plugin.so");
+    dc_text_add(text, " run%s\n\n",
+                written[0] ? " detcheck.yaml" : " --plugin ./detcheck_plugin.so");
     dc_text_add(text, "Keep detcheck_plugin.so and detcheck.db out of version control.\n");
     if (written[WORKFLOW])
         dc_text_add(text, "The job fails until you fill in DETCHECK_REPOSITORY and "

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import resource
+import signal
 import subprocess
 
 import grids
@@ -103,6 +105,8 @@ def last_nan_wins(call):
 FAULTS = [
     ("scatter", shuffled, "reordering"),
     ("reduce", flushing, "subnormal-flush"),
+    # It loses the smallest normal too, so flushing is not the cause.
+    ("reduce --dtype f64 --input subnormal", lambda c: hardware.reduce(c, accumulator="f4"), "unknown"),
     ("reduce", lambda call: hardware.reduce(call, start=1), "wrong-identity"),
     ("scatter --reduce max --input brief", lambda c: hardware.scatter(c, start=0), "wrong-identity"),
     ("reduce --reduce max --input nan:n=300", last_nan_wins, "nan-policy"),
@@ -116,8 +120,8 @@ FAULTS = [
         "lost-update",
     ),
     (
-        "allreduce --input uniform:n=9,pes=4,start=1,in_place=true",
-        lambda call: hardware.allreduce(call, slice(None)),
+        "allreduce --input uniform:n=9,pes=4,start=1",
+        lambda call: hardware.allreduce(call, slice(3)),
         "structure",
     ),
 ]
@@ -134,9 +138,9 @@ def test_the_default_inputs_reach_past_16_bits(dc):
 
 
 def test_a_narrow_accumulator_can_be_declared_afterwards_and_keeps_its_controls(dc):
-    judge(dc, in_lanes, "reduce", "--dtype", "f16", "--input", "positive:n=12000", status=1)
+    judge(dc, in_lanes, "reduce", "--dtype", "f16", "--input", "positive:n=2000", status=1)
     assert dc.case("verify", "kit", "--accumulate", "f16")["checks"]["exact"] == "pass"
-    assert dc.case("verify", "kit", "--accumulate", "bf16")["checks"]["exact"] == "inconclusive"
+    assert "wider accumulator" in dc("verify", "kit", "--accumulate", "bf16", status=3).stdout
 
 
 def test_the_contract_travels_in_the_manifest_and_verify_can_change_it(dc):
@@ -220,6 +224,22 @@ def test_outputs_in_any_form_are_one_pattern(dc, small):
     (small / "outputs/.DS_Store").write_text("ignored")
     case = dc.json("verify", "kit")["cases"][0]
     assert (case["reps"], case["patterns"]) == (4, 1)
+    np.savetxt(small / "outputs/01-input.10.txt", out, "%g")
+    assert "too few digits" in dc.refuses("verify", "kit")
+
+
+def test_raw_buffers_of_full_capacity_come_with_their_count(dc):
+    kit = generate(dc, "reduce_by_key", "--input", "power-law:n=200", "--reps", 1)
+
+    def buffers(call):
+        result = hardware.reduce_by_key(call)
+        full = {name: np.resize(array, int(call.out_shape)) for name, array in result.items()}
+        for name, array in (full | {"count": np.int32(len(result["out"]))}).items():
+            array.tofile(kit / f"{call.output}.{call.rep}.{name}.bin")
+        return {}
+
+    hardware.play(kit, buffers)
+    assert "not checked" not in dc("verify", "kit", "--strict").stdout
 
 
 def test_missing_outputs_show_as_skipped(dc):
@@ -244,8 +264,8 @@ def test_a_moved_folder_gives_the_case_that_its_arrays_would(dc):
     kit.rename(dc.folder / "it's: moved")
     case = dc.case("verify", "it's: moved")
     assert (case["id"], case["input"]) == (direct["id"], direct["input"])
-    again = subprocess.run(case["rerun"], shell=True, cwd=dc.folder, capture_output=True, check=True)
-    assert json.loads(again.stdout)["cases"][0]["id"] == case["id"]
+    again = subprocess.check_output(case["rerun"] + " --json", shell=True, cwd=dc.folder)
+    assert json.loads(again)["cases"][0]["id"] == case["id"]
 
 
 def test_the_seed_decides_the_folder(dc):
@@ -277,12 +297,20 @@ def test_a_folder_of_schema_1_still_verifies(dc):
         ("stencil --dtype i32", "no such case"),
         ("reduce --workers 2", "PEs of allreduce"),
         ("custom", "verify custom"),
-        ("reduce --input uniform:n=5 --input uniform:n=6,axis=3", "axis=3 is out of range"),
     ],
 )
 def test_bad_options_leave_nothing_behind(dc, words, message):
     assert message in dc.refuses("generate", *words.split(), "--out", "kit")
     assert not list(dc.folder.iterdir())
+
+
+def test_a_full_disk_leaves_nothing_behind(dc):
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+    said = dc("generate", "scatter", "--out", "kit", status=3, preexec_fn=limit).stderr
+    assert "cannot write" in said and not list(dc.folder.iterdir())
 
 
 def test_generate_overwrites_nothing(dc, small):

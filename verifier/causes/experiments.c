@@ -207,6 +207,8 @@ static bool constant_is_wrong(dc_inquiry *inquiry, uint64_t bits) {
 }
 
 bool dc_rules_out_flushing(dc_inquiry *inquiry) {
+    if (!inquiry->executor->rerunnable)
+        return inquiry->replies.rules_out_flushing;
     const dc_problem *problem = &inquiry->subject->problem;
     /* A mean's bound hides the smallest subnormal, and a product of either underflows. */
     if (!may_rerun(inquiry) || problem->reduce != DC_SUM)

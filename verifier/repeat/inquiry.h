@@ -17,7 +17,7 @@ typedef struct dc_replies {
     bool start_tried, starts_wrong;
     uint64_t start;
     uint32_t tried, held; /* sets of narrow accumulators, by their controls */
-    bool outsiders_count;
+    bool outsiders_count, rules_out_flushing;
 } dc_replies;
 
 typedef struct dc_inquiry {

@@ -1,7 +1,7 @@
 /* Your kernels, as detcheck sees them. <detcheck/plugin.h> is the reference.
  *
  *     cc -O2 -fopenmp -shared -fPIC -I PREFIX/include detcheck_plugin.c -o detcheck_plugin.so
- *     detcheck run
+ *     detcheck run detcheck.yaml
  */
 #include <detcheck/plugin.h>
 
