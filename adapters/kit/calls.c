@@ -60,6 +60,8 @@ static dc_status add(making *m, const dc_problem *problem, dc_kit_call like, dc_
     like.shape = dc_array_shape_text(&problem->values);
     like.out_shape = dc_array_shape_text(&out);
     dc_kit_call *call = like.name && like.label ? dc_pool_copy(pool, &like, sizeof like) : NULL;
+    if (!call)
+        return DC_NO_MEMORY(error);
     DC_TRY(dc_items_add(pool, &m->c->calls, call, error));
     for (const dc_array_schema *schema = problem->op->arrays; schema->name; schema++) {
         const dc_array *array = dc_arrays_find(&problem->inputs, schema->name);

@@ -106,11 +106,23 @@ FAULTS = [
     ("scatter", shuffled, "reordering"),
     ("reduce", flushing, "subnormal-flush"),
     # It loses the smallest normal too, so flushing is not the cause.
-    ("reduce --dtype f64 --input subnormal", lambda c: hardware.reduce(c, accumulator="f4"), "unknown"),
+    (
+        "reduce --dtype f64 --input subnormal",
+        lambda c: hardware.reduce(c, accumulator="f4"),
+        "unknown",
+    ),
     ("reduce", lambda call: hardware.reduce(call, start=1), "wrong-identity"),
-    ("scatter --reduce max --input brief", lambda c: hardware.scatter(c, start=0), "wrong-identity"),
+    (
+        "scatter --reduce max --input brief",
+        lambda c: hardware.scatter(c, start=0),
+        "wrong-identity",
+    ),
     ("reduce --reduce max --input nan:n=300", last_nan_wins, "nan-policy"),
-    ("reduce --input positive:n=3000", lambda c: hardware.reduce(c, np.r_[0, :3000]), "double-count"),
+    (
+        "reduce --input positive:n=3000",
+        lambda c: hardware.reduce(c, np.r_[0, :3000]),
+        "double-count",
+    ),
     ("reduce --dtype f16 --input positive:n=12000", in_lanes, "narrow-accumulator"),
     ("reduce --input positive:n=12000", in_lanes, "narrow-accumulator"),
     # Its errors would fit an f16 accumulator, but for the controls that are exact in that.

@@ -88,7 +88,9 @@ def test_the_job_asks_for_its_repository_and_then_runs(moved, tmp_path):
         script = step(tmp_path, name)
         return call("bash", "-ec", script, cwd=tmp_path, RUNNER_TEMP=str(temporary), **options)
 
-    blanks = dict(re.findall(r'^  (DETCHECK_\w+): "(.*)"$', (tmp_path / FILES[2]).read_text(), re.M))
+    blanks = dict(
+        re.findall(r'^  (DETCHECK_\w+): "(.*)"$', (tmp_path / FILES[2]).read_text(), re.M)
+    )
     assert "Fill in " + " and ".join(blanks) in run("Fetch detcheck", status=1, **blanks)
     needed = re.findall(r"^build +(\S+)", (ROOT / "scripts/packages").read_text(), re.M)
     assert needed and set(needed) <= set(step(tmp_path, "Install its dependencies").split())
@@ -101,7 +103,9 @@ def test_the_job_asks_for_its_repository_and_then_runs(moved, tmp_path):
 def test_pkg_config_builds_a_program_against_a_moved_prefix(moved, tmp_path):
     path = {"PKG_CONFIG_PATH": str(next(moved.rglob("pkgconfig")))}
     flags = shlex.split(call("pkg-config", "--cflags", "--libs", "detcheck", cwd=tmp_path, **path))
-    (libdir,) = shlex.split(call("pkg-config", "--variable=libdir", "detcheck", cwd=tmp_path, **path))
+    (libdir,) = shlex.split(
+        call("pkg-config", "--variable=libdir", "detcheck", cwd=tmp_path, **path)
+    )
     version = call("pkg-config", "--modversion", "detcheck", cwd=tmp_path, **path)
     (tmp_path / "main.c").write_text(VERSION_PROGRAM)
     call("cc", "main.c", *flags, f"-Wl,-rpath,{libdir}", cwd=tmp_path)
