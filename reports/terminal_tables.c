@@ -35,6 +35,11 @@ static void add_remark(const dc_page *page, dc_table *table, const dc_rows *row)
         else if (passed && strcmp(name, "repeatable") == 0 && !dc_row_is(check, "verdict", "skip"))
             dc_append(remark, sizeof remark, ", ", "%s",
                       dc_row_is(check, "verdict", "pass") ? "stable" : "varies, as allowed");
+        /* With no oracle, this is much of what there is to say. */
+        else if (passed && strcmp(name, "invariant") == 0 && dc_row_is(row, "op", "custom") &&
+                 !dc_row_is(check, "verdict", "skip"))
+            dc_append(remark, sizeof remark, ", ", "%s",
+                      dc_row_is(check, "verdict", "pass") ? "invariant" : "not invariant");
     }
     if (dc_row_text(row, "cause") && (!passed || dc_row_int(row, "patterns") > 1))
         dc_append(remark, sizeof remark, " ", "(%s)", dc_row_text(row, "cause"));

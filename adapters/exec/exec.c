@@ -62,28 +62,36 @@ static const char *rerun_words(dc_plan *plan, const dc_request *request, const d
     return words;
 }
 
+static void name_after(const char *const *command, char *name, size_t size) {
+    const char *slash = strrchr(*command, '/');
+    bool is_long = slash && strlen(*command) > LONGEST_NAME / 2;
+    dc_print(name, size, "%s", is_long ? slash + 1 : *command);
+    while (*++command)
+        dc_append(name, size, " ", "%s", *command);
+    if (strlen(name) <= LONGEST_NAME)
+        return;
+    size_t end = LONGEST_NAME - 3;
+    while (end && (name[end] & 0xc0) == 0x80)
+        end--;
+    memcpy(name + end, "...", sizeof "...");
+}
+
 static dc_status describe(dc_pool *pool, const dc_request *request, dc_kernel_info *kernel,
                           dc_error *error) {
     const dc_items *words = &request->flags.command;
+    if (words->count < 1)
+        return DC_BAD(error,
+                      "there is no program to run; name one, as in `detcheck exec -- ./program`");
     const char **command = dc_pool_new(pool, sizeof *command * ((size_t)words->count + 1));
     if (!command)
         return DC_NO_MEMORY(error);
     *kernel = (dc_kernel_info){.op = "custom", .form = DC_FORM_PROGRAM, .command = command};
-    for (int i = 0; i < words->count; i++) {
+    for (int i = 0; i < words->count; i++)
         command[i] = ((const dc_word *)words->at[i])->text;
-        dc_append(kernel->name, sizeof kernel->name, " ", "%s", command[i]);
-    }
-    if (strlen(kernel->name) > LONGEST_NAME) {
-        size_t end = LONGEST_NAME - 3;
-        while ((kernel->name[end] & 0xc0) == 0x80)
-            end--;
-        memcpy(kernel->name + end, "...", sizeof "...");
-    }
     if (request->name)
         dc_print(kernel->name, sizeof kernel->name, "%s", request->name);
-    if (!words->count)
-        return DC_BAD(error,
-                      "there is no program to run; name one, as in `detcheck exec -- ./program`");
+    else
+        name_after(command, kernel->name, sizeof kernel->name);
     return dc_child_check(command, NULL, error);
 }
 

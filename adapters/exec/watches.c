@@ -118,40 +118,45 @@ static dc_status start_restorer(dc_pool *pool, dc_watches *watches, dc_error *er
                            : DC_OK;
 }
 
-/* The copy is dated back, so that any write moves its time, however coarse the clock. */
-static bool fill_copy(int from, int to, struct stat *facts) {
+static bool copy_content(int from, int to) {
     char block[1 << 16];
     ssize_t got;
-    while ((got = read(from, block, sizeof block)) > 0)
+    for (off_t offset = 0; (got = pread(from, block, sizeof block, offset)) > 0; offset += got)
         for (ssize_t done = 0, put; done < got; done += put)
             if ((put = write(to, block + done, (size_t)(got - done))) < 0)
                 return false;
-    if (got < 0 || fstat(from, facts) != 0)
-        return false;
-    time_t latest = facts->st_mtime < time(NULL) ? facts->st_mtime : time(NULL);
-    struct timespec times[2] = {facts->st_atim, {latest - COARSEST_CLOCK_SECONDS - 1}};
-    fchmod(to, facts->st_mode & 0777);
-    return futimens(to, times) == 0;
+    return got == 0;
 }
 
-static bool copy_original(dc_watch *watch) {
-    int from = open(watch->original, O_RDONLY | O_CLOEXEC);
-    int to = from < 0 ? -1 : open(watch->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool copied = to >= 0 && fill_copy(from, to, &watch->before);
-    if (from >= 0)
-        close(from);
-    if (to >= 0)
-        copied &= close(to) == 0;
-    return copied && stat(watch->path, &watch->before) == 0;
+/* One that is dated back shows any write by its time, however coarse the clock. */
+static bool copy_original(dc_watch *watch, const char *path, bool dated_back) {
+    struct stat facts;
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return false;
+    bool copied = fstat(watch->held, &facts) == 0 && copy_content(watch->held, file);
+    if (copied) {
+        time_t latest = facts.st_mtime < time(NULL) ? facts.st_mtime : time(NULL);
+        struct timespec earlier = {latest - COARSEST_CLOCK_SECONDS - 1};
+        fchmod(file, facts.st_mode & 0777);
+        copied = futimens(file, (struct timespec[]){facts.st_atim,
+                                                    dated_back ? earlier : facts.st_mtim}) == 0;
+    }
+    return close(file) == 0 && copied && stat(path, &watch->before) == 0;
 }
 
 static dc_status reset(dc_watch *watch, dc_error *error) {
     if (watch->original && !watch->set_aside) {
-        if (rename(watch->path, watch->original) != 0)
-            return DC_CANNOT(error, "cannot set %s aside: %s", watch->name, strerror(errno));
-        watch->set_aside = true;
+        watch->held = open(watch->path, O_RDONLY | O_CLOEXEC);
+        watch->set_aside = watch->held >= 0 && rename(watch->path, watch->original) == 0;
+        if (!watch->set_aside) {
+            dc_error_set(error, "cannot set %s aside: %s", watch->name, strerror(errno));
+            if (watch->held >= 0)
+                close(watch->held);
+            return DC_UNABLE;
+        }
     }
-    if ((unlink(watch->path) != 0 && errno != ENOENT) || (watch->original && !copy_original(watch)))
+    if ((unlink(watch->path) != 0 && errno != ENOENT) || (watch->original && !copy_original(watch, watch->path, true)))
         return DC_CANNOT(error, "cannot prepare %s for a repetition: %s", watch->name,
                          strerror(errno));
     return DC_OK;
@@ -179,9 +184,13 @@ dc_status dc_watches_restore(dc_watches *watches, dc_error *error) {
     dc_status status = DC_OK;
     for (int i = 0; i < watches->files.count; i++) {
         dc_watch *watch = watches->files.at[i];
-        if (watch->set_aside && rename(watch->original, watch->path) != 0)
+        if (!watch->set_aside)
+            continue;
+        if ((access(watch->original, F_OK) != 0 && !copy_original(watch, watch->original, false)) ||
+            rename(watch->original, watch->path) != 0)
             status = DC_CANNOT(error, "cannot put %s back as %s: %s", watch->original, watch->name,
                                strerror(errno));
+        close(watch->held);
         watch->set_aside = false;
     }
     if (watches->restorer) {
