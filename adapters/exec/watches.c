@@ -156,7 +156,8 @@ static dc_status reset(dc_watch *watch, dc_error *error) {
             return DC_UNABLE;
         }
     }
-    if ((unlink(watch->path) != 0 && errno != ENOENT) || (watch->original && !copy_original(watch, watch->path, true)))
+    if ((unlink(watch->path) != 0 && errno != ENOENT) ||
+        (watch->original && !copy_original(watch, watch->path, true)))
         return DC_CANNOT(error, "cannot prepare %s for a repetition: %s", watch->name,
                          strerror(errno));
     return DC_OK;

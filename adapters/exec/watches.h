@@ -13,7 +13,7 @@ typedef struct dc_watch {
     const char *path;     /* absolute, after any links */
     const char *original; /* where the user's file waits; NULL if there was none */
     bool set_aside;
-    int held; /* it is open meanwhile, in case the program clears its folder */
+    int held;           /* it is open meanwhile, in case the program clears its folder */
     struct stat before; /* of the copy */
 } dc_watch;
 

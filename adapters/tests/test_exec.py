@@ -233,7 +233,9 @@ def test_each_repetition_finds_the_users_file_which_is_then_put_back(dc):
 def test_a_program_may_clear_the_folder_of_a_watched_file(dc):
     (dc.folder / "out").mkdir()
     (dc.folder / "out/a").write_text("precious")
-    case_of(dc, "grep -q precious out/a && rm -r out && mkdir out && echo 1 > out/a", "--watch", "out/a")
+    case_of(
+        dc, "grep -q precious out/a && rm -r out && mkdir out && echo 1 > out/a", "--watch", "out/a"
+    )
     assert [path.read_text() for path in (dc.folder / "out").iterdir()] == ["precious"]
 
 

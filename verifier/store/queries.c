@@ -52,10 +52,10 @@ static const char *const queries[DC_QUERIES] = {
         "SELECT name, group_concat(DISTINCT checks.cause) AS causes," SCOPE CHECKS
         " AND checks.verdict = 'allowed' AND" HELD " GROUP BY position ORDER BY position",
     [DC_QUERY_OPEN_CHECKS] =
-        "SELECT name, min(detail) AS detail," SCOPE CHECKS
-        " AND checks.verdict = 'inconclusive'"
+        "SELECT name, min(detail) AS detail," SCOPE CHECKS " AND checks.verdict = 'inconclusive'"
         /* Without an oracle, the case's reason has said it all. */
-        " AND NOT (op = 'custom' AND results.verdict = 'inconclusive') GROUP BY position ORDER BY position",
+        " AND NOT (op = 'custom' AND results.verdict = 'inconclusive') GROUP BY position ORDER BY "
+        "position",
     [DC_QUERY_STRENGTHS] =
         "SELECT detail," SCOPE CHECKS
         " AND name = 'repeatable' AND checks.verdict IN ('pass', 'skip')"

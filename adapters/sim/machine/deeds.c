@@ -234,10 +234,6 @@ void sim_end_deed(sim_deed *deed) {
     free(deed);
 }
 
-bool sim_holds_results(const sim_allocation *allocation) {
-    return allocation && allocation->history;
-}
-
 static void write_state(sim_history *history) {
     if (history->last_writer)
         write_memory((sim_entry){SIM_ENTRY_STATE, history->flags, .dtype = history->dtype,

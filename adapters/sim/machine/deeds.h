@@ -25,9 +25,6 @@ void sim_note_printing(sim_deed *deed, uint64_t digest);
 /* Writes its entries, and frees it. */
 void sim_end_deed(sim_deed *deed);
 
-/* Whether a kernel has written there, or a copy has brought what one wrote. */
-bool sim_holds_results(const sim_allocation *allocation);
-
 /* These write states: before memory is released, when no work is left, and at exit. */
 void sim_note_release(sim_allocation *allocation);
 void sim_note_rest(void);

@@ -45,7 +45,7 @@ typedef struct sim_allocation {
     unsigned flags; /* the runtime's */
     bool freed, reset;
     bool ordered;                /* it exists between two points of a stream */
-    struct sim_history *history; /* for the journal */
+    struct sim_history *history; /* for the journal; NULL until it holds what a kernel made */
 } sim_allocation;
 
 /* NULL if the host has no room. Pages are taken when they are first touched. */

@@ -35,7 +35,7 @@ static sim_region reach(const sim_work *work, sim_box box, bool writes,
 /* Only what kernels made goes into the journal. A copy from memory that the host reaches to more of
  * the kind tells it nothing new. */
 static sim_deed *begin_deed(const sim_work *work, const sim_allocation *source, bool to_host) {
-    if (!sim_holds_results(source) || (to_host && source->kind >= SIM_MANAGED))
+    if (!source || !source->history || (to_host && source->kind >= SIM_MANAGED))
         return NULL;
     sim_deed *deed = sim_begin_deed(work->ticket, NULL, work->call);
     sim_note_access(deed, NULL, SIM_READS, work->from.address, 0);

@@ -142,6 +142,8 @@ static void two_streams(bool as_graph) {
     cudaGraphInstantiate(&executable, graph);
     cudaGraphLaunch(executable, 0);
     cudaDeviceSynchronize();
+    cudaGraphExecDestroy(executable);
+    cudaGraphDestroy(graph);
 }
 
 static void two_threads() {
