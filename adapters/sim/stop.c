@@ -18,7 +18,7 @@ static void leave_mark(char mark, const char *kind, const char *message) {
     int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (file < 0)
         return;
-    dc_print(record, sizeof record, "%c%s\n%s", mark, kind, message);
+    snprintf(record, sizeof record, "%c%.64s\n%.1900s", mark, kind, message);
     /* In one piece, since several processes may share the file. */
     if (write(file, record, strlen(record) + 1) < 0)
         perror("detcheck sim: cannot leave a mark");
