@@ -14,13 +14,16 @@ static dc_status unknown_flag(const invocation *call, const char *argument, dc_e
     dc_print(word, sizeof word, "%.*s", (int)strcspn(name, "="), name);
     const char *command_name = commands[call->command].name;
     dc_nearest nearest = {.word = word};
+    unsigned others = 0;
     for (const flag *f = flags; f->name; f++) {
         if (f->commands & DC_BIT(call->command))
             dc_nearest_offer(&nearest, f->name);
         else if (strcmp(f->name, word) == 0)
-            return DC_BAD(error, "--%s is an option of `%s`, not of `%s`", word,
-                          commands[__builtin_ctz(f->commands)].name, command_name);
+            others |= f->commands;
     }
+    if (others)
+        return DC_BAD(error, "--%s is an option of `%s`, not of `%s`", word,
+                      commands[__builtin_ctz(others)].name, command_name);
     if (nearest.best)
         return DC_BAD(error, "unknown option '%s'; did you mean --%s?", argument, nearest.best);
     return DC_BAD(error, "unknown option '%s'; see `detcheck %s --help`", argument, command_name);
