@@ -104,8 +104,7 @@ void dc_judge_recorded(dc_inquiry *inquiry) {
         dc_inquiry_note(inquiry,
                         "lost updates could go unseen: in %" PRId64 " group%s the bound exceeds "
                         "the mean term, and recorded outputs have no controls. Verify a run on "
-                        "small integers too, or use `detcheck run --plugin`, which generates "
-                        "controls",
+                        "small integers too, or use `detcheck generate`, which writes controls",
                         inquiry->blind, dc_plural(inquiry->blind));
 }
 
