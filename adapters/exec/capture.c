@@ -3,7 +3,10 @@
 #include "adapters/programs/child.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
+
+enum { STEP_MILLISECONDS = 10, STEPS_OF_GRACE = 100 };
 
 static dc_path journal_path(const dc_program *program) {
     dc_path path;
@@ -31,6 +34,27 @@ static void hear_simulator(const dc_program *program, dc_execution *execution) {
         execution->note = "the program launched no kernel, so nothing was simulated";
     else
         dc_simulation_judge(&program->simulation, execution);
+}
+
+/* The keeper adopts whatever the program leaves running. */
+static bool has_stragglers(const dc_child *child) {
+    char path[80];
+    dc_print(path, sizeof path, "/proc/%d/task/%d/children", (int)child->keeper,
+             (int)child->keeper);
+    FILE *file = fopen(path, "re");
+    bool found = file && fgetc(file) != EOF;
+    if (file)
+        fclose(file);
+    return found;
+}
+
+/* A script may end before its `tee` has written. A server that it started would never end. */
+static void await_stragglers(const dc_child *child, dc_execution *execution) {
+    for (int step = 0; step < STEPS_OF_GRACE && has_stragglers(child); step++)
+        poll(NULL, 0, STEP_MILLISECONDS);
+    if (has_stragglers(child))
+        execution->note = "the program left processes running, which were killed after a second; "
+                          "what they would have written later was not compared";
 }
 
 static dc_status read_output(const dc_program *program, const dc_child *child, dc_capture *capture,
@@ -94,7 +118,8 @@ static dc_status run(dc_program *program, const dc_case *c, const dc_repetition 
     DC_TRY(dc_watches_reset(&program->watches, error));
     if (simulated)
         DC_TRY(simulate(program, repetition, &capture->pool, child, error));
-    dc_child_run(child, execution);
+    if (dc_child_run(child, execution))
+        await_stragglers(child, execution);
     if (simulated)
         hear_simulator(program, execution);
     if (execution->ending != DC_RETURNED)

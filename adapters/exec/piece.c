@@ -4,8 +4,53 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* What stands in brackets for an escape that people know from Perl; NULL for any other. POSIX would
+ * take these for letters, and so quietly match other lines. */
+static const char *class_of(const char *at) {
+    static const char *const classes[][2] = {
+        {"\\d", "[:digit:]"}, {"\\s", "[:space:]"}, {"\\w", "[:alnum:]_"}, {"\\t", "\t"}};
+    for (int i = 0; i < DC_COUNT(classes); i++)
+        if (strncmp(at, classes[i][0], 2) == 0)
+            return classes[i][1];
+    return NULL;
+}
+
+/* Returns where the bracket expression ends. */
+static const char *translate_brackets(const char *at, dc_text *posix) {
+    int length = 1 + (at[1] == '^');
+    length += at[length] == ']';
+    dc_text_add(posix, "%.*s", length, at);
+    for (at += length; *at && *at != ']'; at += length) {
+        const char *named = strncmp(at, "[:", 2) == 0 ? strstr(at, ":]") : NULL;
+        length = named ? (int)(named + 2 - at) : class_of(at) || !strncmp(at, "\\\\", 2) ? 2 : 1;
+        if (class_of(at))
+            dc_text_add(posix, "%s", class_of(at));
+        else
+            dc_text_add(posix, "%.*s", length, at);
+    }
+    return at;
+}
+
+static void translate(const char *at, dc_text *posix) {
+    while (*at) {
+        int length = 1 + (*at == '\\' && at[1]);
+        if (*at == '[') {
+            at = translate_brackets(at, posix);
+            continue;
+        }
+        if (class_of(at))
+            dc_text_add(posix, "[%s]", class_of(at));
+        else if (strncmp(at, "\\D", 2) == 0)
+            dc_text_add(posix, "[^[:digit:]]");
+        else
+            dc_text_add(posix, "%.*s", length, at);
+        at += length;
+    }
+}
 
 dc_status dc_filter_compile(const dc_items *words, dc_filter *filter, dc_error *error) {
     if (!(filter->expressions = calloc((size_t)words->count + 1, sizeof(regex_t))))
@@ -14,15 +59,7 @@ dc_status dc_filter_compile(const dc_items *words, dc_filter *filter, dc_error *
         const char *text = ((const dc_word *)words->at[filter->count])->text;
         regex_t *expression = &filter->expressions[filter->count];
         dc_text posix = {0};
-        /* People write \d, which POSIX would take for the letter. */
-        for (const char *at = text; *at; at++) {
-            bool escapes = *at == '\\' && at[1];
-            if (escapes && at[1] == 'd')
-                dc_text_add(&posix, "[0-9]");
-            else
-                dc_text_add(&posix, "%.*s", 1 + escapes, at);
-            at += escapes;
-        }
+        translate(text, &posix);
         int code = posix.failed
                        ? REG_ESPACE
                        : regcomp(expression, dc_text_get(&posix), REG_EXTENDED | REG_NOSUB);
@@ -45,7 +82,6 @@ void dc_filter_free(dc_filter *filter) {
 
 static bool is_ignored(const dc_filter *filter, char *line, size_t length) {
     bool ignored = false;
-    length -= length && line[length - 1] == '\r';
     char kept = line[length];
     line[length] = '\0';
     for (int i = 0; i < filter->count && !ignored; i++)
@@ -64,13 +100,17 @@ static dc_status drop_lines(dc_pool *pool, const dc_filter *filter, char *text, 
         return DC_NO_MEMORY(error);
     char *end = text;
     int64_t number = 1;
-    for (char *line = text; *line; number++) {
-        size_t length = strcspn(line, "\n");
-        size_t whole = length + (line[length] == '\n');
-        if (is_ignored(filter, line, length))
-            dropped[piece->dropped_count++] = number;
-        else
+    for (char *line = text; *line;) {
+        /* A result may follow a progress bar after a carriage return, and must not go with it. */
+        size_t length = strcspn(line, "\r\n");
+        size_t whole = length + strspn(line + length, "\r");
+        bool ends_line = line[whole] == '\n' || !line[whole];
+        whole += line[whole] == '\n';
+        if (!is_ignored(filter, line, length))
             end = (char *)memmove(end, line, whole) + whole;
+        else if (ends_line)
+            dropped[piece->dropped_count++] = number;
+        number += ends_line;
         line += whole;
     }
     *end = '\0';
@@ -135,9 +175,21 @@ const dc_piece *dc_pieces_find(const dc_items *pieces, const char *name) {
     return NULL;
 }
 
+/* As printf and NumPy print them, alone or in a list. */
+static bool holds_only_nans(const char *text) {
+    const char *at = text + strspn(text, " \t\r\n");
+    if (!*at)
+        return true;
+    bool found = false;
+    for (; *(at += strspn(at, " \t\r\n,;[]()+-")); at += 3, found = true)
+        if (strncasecmp(at, "nan", 3) != 0)
+            return false;
+    return found;
+}
+
 bool dc_piece_is_blank(const dc_piece *piece) {
     if (piece->kind != DC_PIECE_ARRAY)
-        return piece->kind == DC_PIECE_TEXT && strspn(piece->data, " \t\r\n") == piece->bytes;
+        return piece->kind == DC_PIECE_TEXT && holds_only_nans(piece->data);
     for (int64_t i = 0; i < piece->array.count; i++)
         if (!dc_is_nan(piece->array.dtype, dc_get(&piece->array, i)))
             return false;

@@ -10,6 +10,9 @@ static const char *why_blank(const dc_capture *capture) {
     for (int i = 0; i < capture->pieces.count; i++)
         if (((const dc_piece *)capture->pieces.at[i])->dropped_count)
             return "--ignore left no line";
+    const dc_piece *printed = capture->pieces.at[0];
+    if (strpbrk(printed->data, "nN"))
+        return "the program printed nothing but NaNs";
     if (capture->journal.launches)
         return "the program printed nothing, and its kernels left no results";
     return capture->pieces.count > 1
@@ -35,6 +38,18 @@ static void remark_on_digits(const dc_capture *capture, dc_inquiry *inquiry) {
                         DIGITS_OF_F32, DIGITS_OF_F64);
 }
 
+/* A solver that diverged may still print that it is done. */
+static void remark_on_blanks(const dc_capture *capture, dc_inquiry *inquiry) {
+    for (int i = 1; i < capture->pieces.count; i++) {
+        const dc_piece *piece = capture->pieces.at[i];
+        if (dc_piece_is_blank(piece)) {
+            dc_inquiry_note(inquiry, "%.200s is empty or all NaN, so it could show no difference",
+                            piece->name);
+            return;
+        }
+    }
+}
+
 void dc_program_remark(const dc_program *program, dc_inquiry *inquiry) {
     dc_result *result = inquiry->result;
     dc_finding *repeatable = &result->findings[DC_CHECK_REPEATABLE];
@@ -56,6 +71,7 @@ void dc_program_remark(const dc_program *program, dc_inquiry *inquiry) {
         inquiry->decided = false;
     } else if (result->pattern_count == 1) {
         remark_on_digits(first, inquiry);
+        remark_on_blanks(first, inquiry);
         if (*program->note)
             dc_inquiry_note(inquiry, "%s", program->note);
     }

@@ -121,6 +121,40 @@ def test_ignored_lines_do_not_count_but_keep_their_numbers(dc):
     assert case["difference"]["place"] == "line 3, column 5"
 
 
+def test_a_result_after_a_progress_bar_is_not_ignored_with_it(dc):
+    ignore = ("--ignore", "^step")
+    replay(dc, "step 1\rsum 1\nok\n", "step 1\rstep 2\rsum 1\nok\n", options=ignore, status=0)
+    case = replay(dc, "ok\nstep 1\rsum 1\n", "ok\nstep 1\rsum 2\n", options=ignore)
+    assert case["difference"]["line"] == 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "dropped", "kept"),
+    [
+        (r"^t[\s:][\d.]+$", "t 1.5", "tsd"),
+        (r"^[^]\d][[:alpha:]\d]\t\D$", "a1\tx", "11\tx"),
+        (r"^\[\w+\][\\d]$", "[a_1]d", "[a_1]1"),
+    ],
+)
+def test_escapes_mean_classes_in_brackets_too(dc, pattern, dropped, kept):
+    case = replay(dc, f"{dropped}\n{kept}\n", "other\n", options=("--ignore", pattern))
+    assert case["difference"]["line"] == 2
+
+
+def test_printed_nans_are_nothing_to_compare(dc):
+    assert "nothing but NaNs" in case_of(dc, "echo '[nan, -NaN]'", reps=2, status=3)["reason"]
+    case = case_of(dc, "echo nan 1; echo nan > out", "--watch", "out", reps=2)
+    assert "out is empty or all NaN" in case["notes"]
+
+
+@pytest.mark.skipif(
+    not os.path.exists("/proc/thread-self/children"), reason="the kernel does not list children"
+)
+def test_what_a_program_leaves_running_is_awaited_or_noted(dc):
+    case_of(dc, "echo sum; (sleep 0.05; echo $n) &", reps=2, status=1)
+    assert "left processes running" in case_of(dc, "echo 1; sleep 600 &", reps=1, status=3)["notes"]
+
+
 def test_lines_in_another_order_are_a_reordering(dc):
     assert replay(dc, "a\nb\n", "b\na\n")["cause"] == "reordering"
     assert replay(dc, "a\nb\n", "b\nb\n")["cause"] == "unknown"
