@@ -4,7 +4,7 @@
 #include "reports/reports.h"
 
 /* Up to these numbers, a run shows a row for each case, and the details of each failure. */
-enum { FEW_CASES = 24, FEW_FAILURES = 10, FEW_REMARKS = 4 };
+enum { FEW_CASES = 24, FEW_FAILURES = 10, FEW_NOTES = 8 };
 
 void dc_page_word(const dc_page *page, dc_colour colour, const char *word) {
     if (page->coloured)
@@ -118,15 +118,11 @@ static void add_remarks(const dc_page *page) {
     int shown = 0;
     for (row = dc_store_query(page->store, DC_QUERY_NOTES, page->run_id); dc_rows_next(row);
          shown++) {
-        if (shown == FEW_REMARKS && !page->verbose) {
+        if (shown == FEW_NOTES && !page->verbose) {
             dc_text_add_line(page->text, "note: there are more notes; --verbose shows all");
             break;
         }
-        for (const char *line = dc_row_words(row, "notes"); *line; line += *line == '\n') {
-            int length = (int)strcspn(line, "\n");
-            dc_text_add_line(page->text, "note, %s: %.*s", scope_of(row).text, length, line);
-            line += length;
-        }
+        dc_text_add_line(page->text, "note, %s: %s", scope_of(row).text, dc_row_words(row, "note"));
     }
 }
 

@@ -60,8 +60,14 @@ static const char *const queries[DC_QUERIES] = {
         "SELECT detail," SCOPE CHECKS
         " AND name = 'repeatable' AND checks.verdict IN ('pass', 'skip')"
         " AND" HELD " GROUP BY detail ORDER BY order_matters DESC, reps DESC, cases DESC",
-    [DC_QUERY_NOTES] = "SELECT notes," SCOPE RESULTS " AND notes IS NOT NULL AND NOT " PLANTED
-                       " GROUP BY notes ORDER BY cases DESC",
+    /* A result has a line for each of its notes. */
+    [DC_QUERY_NOTES] =
+        "WITH RECURSIVE lines(kernel, place, note, rest) AS ("
+        " SELECT kernel, 0, '', notes || char(10)" RESULTS " AND notes IS NOT NULL AND NOT " PLANTED
+        " UNION ALL SELECT kernel, place + 1, substr(rest, 1, instr(rest, char(10)) - 1),"
+        "  substr(rest, instr(rest, char(10)) + 1) FROM lines WHERE instr(rest, char(10)))"
+        " SELECT note," SCOPE " FROM lines WHERE note <> ''"
+        " GROUP BY note ORDER BY cases DESC, min(place), note",
     [DC_QUERY_PLANTED] =
         "SELECT kernel, cause, caught, skipped, (SELECT group_concat(DISTINCT cause) FROM results"
         "  WHERE run_id = ?1 AND results.kernel = planted_faults.kernel AND verdict = 'xfail')"
