@@ -34,8 +34,7 @@ CHECKS = {
 
 
 def check(name, **more):
-    with np.errstate(all="ignore"):  # the inputs hold infinities and overflows
-        return detcheck.check(globals()[name], reduce="sum", **CHECKS[name] | more)
+    return detcheck.check(globals()[name], reduce="sum", **CHECKS[name] | more)
 
 
 if __name__ == "__main__":

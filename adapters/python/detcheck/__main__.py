@@ -11,10 +11,10 @@ from typing import Any
 from . import _targets
 from ._check import Manner, check_with
 from ._errors import Error, InputError
-from ._function import value_of
 from ._library import library
 from ._operations import operation
 from ._request import Settings
+from ._values import LITERAL, value_of
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,6 +52,7 @@ def _settings(words: list[str]) -> Settings:
             raise InputError(f"--{option} needs a value")
         flags.setdefault(option, []).append(value)
     named: dict[str, Any] = {"arrays": {}, "params": {}, "options": {}}
+    literals = []
     for option in ("array", "param", "option"):
         for pairs in flags.pop(option, []):
             name = ""
@@ -61,11 +62,12 @@ def _settings(words: list[str]) -> Settings:
                     raise InputError(f"--{option}: '{pair}' should read NAME=VALUE")
                 if option != "array":
                     named[f"{option}s"].setdefault(name, []).append(value_of(value))
+                    literals += [name] if value.startswith(LITERAL) else []
                 elif name in named["arrays"]:
                     raise InputError(f"the array '{name}' is given twice")
                 else:
                     named["arrays"][name] = value
-    return Settings(**named, flags=dict(flags))
+    return Settings(**named, flags=dict(flags), own=literals)
 
 
 @contextmanager

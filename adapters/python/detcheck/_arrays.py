@@ -110,6 +110,10 @@ def dense(op: Operation, name: str, value: Array) -> Dense:
 
 def named_outputs(op: Operation, returned: object, names: Sequence[str] = ()) -> dict[str, Dense]:
     """The outputs of one repetition: `out`, a tuple in the order of `names`, or a mapping."""
+    # NumPy would join the arrays of a list in one type, which can round.
+    if op.is_custom and isinstance(returned, list):
+        if any(is_array(each) or isinstance(each, np.generic) for each in returned):
+            returned = tuple(returned)
     if not isinstance(returned, Mapping):
         values = returned if isinstance(returned, tuple) else (returned,)
         if not names and op.is_custom:
@@ -118,9 +122,13 @@ def named_outputs(op: Operation, returned: object, names: Sequence[str] = ()) ->
         if len(values) > len(names):
             raise InputError(f"there are {len(values)} outputs, for the names {', '.join(names)}")
         returned = dict(zip(names, values, strict=False))
+    if op.is_custom and any(value is not None for value in returned.values()):
+        returned = {name: value for name, value in returned.items() if value is not None}
     if not returned:
         raise InputError("there is no output")
     for name, value in returned.items():
+        if not op.is_custom and name not in op.outputs:
+            raise InputError(f"{op.name} has no output '{name}', only {', '.join(op.outputs)}")
         if value is None:
             raise InputError(f"{name} is None; a function must return its result")
     return {str(name): dense(op, str(name), value) for name, value in returned.items()}

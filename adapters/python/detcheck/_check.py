@@ -19,7 +19,7 @@ from ._function import CONTEXT, Function, Signature
 from ._isolation import Isolated
 from ._library import CFunction, Ending, call, encode
 from ._operations import Operation, operation
-from ._request import Request, Settings, several, text_of
+from ._request import Request, Settings, several
 from ._result import Result
 
 
@@ -87,7 +87,8 @@ def _prepare(
 ) -> Function:
     signature = Signature.of(function)
     given = settings.params | settings.options
-    arrays = op.arrays or list(settings.arrays)
+    generated = ["values"] if "input" in settings.flags else []
+    arrays = op.arrays or list(settings.arrays) or generated
     signature.check_against(op, arrays, given)
     returns = _names(manner.returns)
     if unknown := [name for name in returns if not op.is_custom and name not in op.outputs]:
@@ -95,7 +96,9 @@ def _prepare(
     if unknown := [name for name in _names(manner.overwrites) if name not in arrays]:
         raise InputError(f"there is no array '{unknown[0]}' to overwrite, only {', '.join(arrays)}")
     chosen = _device(manner.tensors)
-    if not chosen and signature.wants_tensors and manner.tensors is None:
+    dtypes = several("dtype", settings.flags.get("dtype"))
+    wants_tensors = signature.wants_tensors or any(str(t).startswith("torch.") for t in dtypes)
+    if not chosen and wants_tensors and manner.tensors is None:
         chosen = None if any(map(is_tensor, settings.arrays.values())) else _device(True)
     devices = (str(array.device) for array in settings.arrays.values() if is_tensor(array))
     return Function(
@@ -105,7 +108,7 @@ def _prepare(
         returns,
         {name: form_of(array, chosen) for name, array in settings.arrays.items()},
         chosen or next(devices, None),
-        {(n, text_of(n, value)): value for n in given for value in several(n, given[n])},
+        {(name, text): value for _, name, text, value in settings.texts(op)},
     )
 
 
@@ -189,7 +192,9 @@ def check(
         UnableError: If nothing could be run.
     """
     schema = operation(op)
-    own = [name for name in Signature.of(function).names if name not in CONTEXT]
+    # A custom case has no reduction, and a seed that is given to it is one to keep.
+    reserved = ("dtype", "workers") if schema.is_custom else CONTEXT
+    own = [name for name in Signature.of(function).names if name not in reserved]
     manner = Manner(tensors, isolate, returns, overwrites, version)
     settings = Settings.sort(schema, named, own)
     if "timeout" in settings.flags and not isolate:

@@ -16,7 +16,7 @@ from ._errors import InputError, UnableError
 from ._forms import Form, lend
 from ._library import JSON, TEXT, CReceiver, call, decode, written
 from ._operations import Operation, operation
-from ._request import Request, Settings
+from ._request import Request, Settings, several
 from ._result import Comparison, Result
 from ._signals import Gate
 
@@ -96,6 +96,13 @@ def verify(
     """
     schema = operation(op)
     settings = Settings.sort(schema, named)
+    # Only min and max have an `arg`, so a second repetition in its place would go unjudged.
+    if isinstance(outputs, tuple) and "arg" in schema.outputs[1 : len(outputs)]:
+        if not {"min", "max"} & set(map(str, several("reduce", settings.flags.get("reduce")))):
+            raise InputError(
+                "a tuple holds the outputs of one repetition, and only min and max have an `arg`; "
+                "give repetitions as a list"
+            )
     with Request() as request:
         request.fill(schema, settings)
         for output in outputs if isinstance(outputs, list) else [outputs]:

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Dense, named_outputs
@@ -17,6 +18,7 @@ from ._forms import Form, element_type, lend
 from ._library import Ending
 from ._operations import Operation
 from ._threads import thread_count
+from ._values import value_of
 
 # Arguments that describe the call, whatever the operation.
 CONTEXT = ("dtype", "reduce", "seed", "workers")
@@ -74,6 +76,12 @@ class Signature:
             any(annotation in ("Tensor", "torch.Tensor") for annotation in annotations),
         )
 
+    def context(self, op: Operation) -> list[str]:
+        """The arguments that describe the call. A custom function's defaults are part of what it
+        computes: another `seed` in each repetition would make a seeded dropout vary."""
+        filled = (*self.required, "workers") if op.is_custom else CONTEXT
+        return [name for name in CONTEXT if name in self.names and name in filled]
+
     def check_against(self, op: Operation, arrays: Collection[str], given: Collection[str]) -> None:
         """`arrays` are all that a call can have, and `given` the user's parameters and options."""
         offered = list(dict.fromkeys([*arrays, *op.params, *given, *CONTEXT]))
@@ -87,15 +95,11 @@ class Signature:
             raise InputError(f"{op.name} has no standard inputs: pass arrays by name, as in x=x")
         if not self.takes_others and not set(arrays) & set(self.names):
             raise InputError(f"the function names none of the arrays: {', '.join(arrays)}")
-
-
-def value_of(text: str) -> object:
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            pass
-    return {"true": True, "false": False}.get(text, text)
+        unused = [name for name in arrays if name not in self.names]
+        if op.is_custom and unused and not self.takes_others:
+            raise InputError(
+                f"the function has no argument '{unused[0]}', only {', '.join(self.names)}"
+            )
 
 
 def describe(exception: BaseException) -> str:
@@ -105,6 +109,15 @@ def describe(exception: BaseException) -> str:
     frame = next((each for each in frames if str(Path(each.filename).parent) != here), None)
     place = f" at {Path(frame.filename).name}:{frame.lineno}" if frame else ""
     return f"{type(exception).__name__}{place}: {' '.join(str(exception).split())}".rstrip(": ")
+
+
+def _expects_tensors(exception: Exception) -> bool:
+    if isinstance(exception, AttributeError):
+        tensor = getattr(sys.modules.get("torch"), "Tensor", None)
+        on_array = isinstance(exception.obj, np.ndarray)
+        return on_array and tensor is not None and hasattr(tensor, exception.name or "")
+    text = str(exception)
+    return "numpy." in text and ("Tensor" in text or "torch." in text)
 
 
 @dataclass
@@ -121,7 +134,8 @@ class Function:
 
     def __call__(self, task: Task) -> Reply:
         try:
-            with thread_count(task.workers):
+            # The inputs hold infinities on purpose, and a test suite may make warnings errors.
+            with thread_count(task.workers), np.errstate(all="ignore"):
                 return self._attempt(task)
         except NotImplementedError as exception:
             return Reply(Ending.REFUSED, " ".join(str(exception).split()) or describe(exception))
@@ -129,20 +143,22 @@ class Function:
             return Reply(Ending.CRASHED, describe(exception), exception=exception)
         except Exception as exception:
             message = describe(exception)
-            if not self.device and "numpy.ndarray" in message and "Tensor" in message:
+            if not self.device and _expects_tensors(exception):
                 message = f"it got NumPy arrays, and tensors='cpu' gives it tensors. {message}"
             return Reply(Ending.ERROR, message, exception=exception)
 
     def _attempt(self, task: Task) -> Reply:
         signature = self.signature
         arguments: dict[str, object] = {}
-        if "dtype" in signature.names:
+        described = signature.context(self.op)
+        if "dtype" in described:
             arguments["dtype"] = element_type(task.dtype, self.device)
         context = {"reduce": task.reduce, "seed": task.seed, "workers": task.workers}
-        arguments |= {name: value for name, value in context.items() if name in signature.names}
+        arguments |= {name: value for name, value in context.items() if name in described}
         for name, text in task.settings.items():
             if name in signature.names or signature.takes_others:
-                arguments[name] = self.values.get((name, text), value_of(text))
+                given = (name, text) in self.values
+                arguments[name] = self.values[name, text] if given else value_of(text)
         readers = {}
         for name, array in task.inputs.items():
             if name in signature.names or signature.takes_others:

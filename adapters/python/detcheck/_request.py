@@ -3,10 +3,8 @@
 import ctypes
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
 
 from . import _session
 from ._arrays import SHORT_NAMES, Array, Dense, dense, is_array, type_name
@@ -14,18 +12,7 @@ from ._errors import InputError
 from ._library import JSON, TEXT, VERBOSE, CArray, call, encode, library, written
 from ._operations import Operation
 from ._result import Result
-
-
-def text_of(name: str, value: object) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, float | np.floating):
-        return repr(float(value))
-    if isinstance(value, int | np.integer):
-        return str(int(value))
-    if isinstance(value, str | os.PathLike):
-        return os.fsdecode(value)
-    raise InputError(f"{name} takes a number, a truth value or text, not {type(value).__name__}")
+from ._values import argument_text, text_of
 
 
 def _dtype_text(value: object) -> str:
@@ -51,15 +38,16 @@ class Settings:
     params: dict[str, object] = field(default_factory=dict)
     options: dict[str, object] = field(default_factory=dict)  # the kernel's own
     flags: dict[str, object] = field(default_factory=dict)  # the command's
+    own: Collection[str] = ()  # the arguments of the function that is checked
 
     @classmethod
     def sort(
         cls, op: Operation | None, named: Mapping[str, object], own: Collection[str] = ()
     ) -> "Settings":
-        """`own` are the arguments of the function that is checked."""
-        settings = cls()
+        settings = cls(own=own)
         for name, value in named.items():
-            if value is None:
+            # None leaves an option or an optional array unset, but is a value to a function.
+            if value is None and (name not in own or (op and name in op.arrays + op.params)):
                 continue
             if name in ("arrays", "params", "options"):
                 if not isinstance(value, Mapping):
@@ -74,6 +62,15 @@ class Settings:
             else:
                 settings.flags[name.replace("_", "-")] = value
         return settings
+
+    def texts(self, op: Operation | None) -> Iterator[tuple[str, str, str, object]]:
+        """The command's option, the name, the text and the value of each parameter and option."""
+        for option, given in (("param", self.params), ("option", self.options)):
+            for name, values in given.items():
+                is_own = name in self.own and not (op and name in op.params)
+                # A tuple is more likely one value, such as a shape, than several to try.
+                for value in [values] if isinstance(values, tuple) else several(name, values):
+                    yield option, name, (argument_text if is_own else text_of)(name, value), value
 
 
 class Request:
@@ -99,11 +96,8 @@ class Request:
         for name, values in settings.flags.items():
             for value in several(name, values):
                 self.set(name, _dtype_text(value) if name == "dtype" else text_of(name, value))
-        for option, given in (("param", settings.params), ("option", settings.options)):
-            for name, values in given.items():
-                # A tuple is more likely one value, such as a shape, than several to try.
-                for value in [values] if isinstance(values, tuple) else several(name, values):
-                    self.set(option, f"{name}={text_of(name, value)}")
+        for option, name, text, _ in settings.texts(op):
+            self.set(option, f"{name}={text}")
         for name, value in settings.arrays.items():
             if isinstance(value, str | os.PathLike):
                 self.set("array", f"{name}={os.fsdecode(value)}")

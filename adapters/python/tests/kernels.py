@@ -77,3 +77,10 @@ def leaves_rounding_upward(values):
     result = total(values)
     round_upward()
     return result
+
+
+def contract(values, shape, equation, bias):
+    """It varies, so that its report has a rerun command."""
+    assert bias is None
+    matrix = values.reshape(shape)
+    return np.einsum(equation, matrix, matrix) + np.random.default_rng().random()
