@@ -2,8 +2,10 @@
 
 #include "adapters/files/files.h"
 #include "adapters/files/forms.h"
+#include "verifier/base/index.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 typedef struct recorded {
     dc_executor executor;
@@ -43,16 +45,21 @@ static int long_sides(const dc_array *array, int64_t sides[DC_MAX_RANK]) {
 }
 
 /* Sides of length 1 and flattening keep the elements' order. A transposed shape would not. */
-static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_array *array,
-                           dc_error *error) {
+static bool has_order_of(const dc_array *right, const dc_array *array) {
     int64_t given[DC_MAX_RANK];
     int64_t wanted[DC_MAX_RANK];
     int rank = long_sides(array, given);
     bool same = rank == long_sides(right, wanted) &&
                 memcmp(given, wanted, sizeof(int64_t) * (size_t)rank) == 0;
+    return same || (array->rank == 1 && array->count == right->count);
+}
+
+static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_array *array,
+                           dc_error *error) {
+    int64_t sides[DC_MAX_RANK];
     /* A wrong number of runs is the kernel's fault, which the judge reports. */
-    bool may_differ = problem->capacity >= 0 && rank <= 1;
-    if (!same && !may_differ && (array->rank != 1 || array->count != right->count))
+    bool may_differ = problem->capacity >= 0 && long_sides(array, sides) <= 1;
+    if (!may_differ && !has_order_of(right, array))
         return DC_BAD(error, "%s has the shape %s, but this %s gives the shape %s%s", array->name,
                       dc_array_shape_text(array).text, problem->op->name,
                       dc_array_shape_text(right).text,
@@ -232,6 +239,49 @@ static dc_status check_same_outputs(const recorded *r, const dc_items *files, in
     return DC_OK;
 }
 
+/* Overlapping patterns in a shell easily name a file twice, and it always equals itself. */
+static dc_status check_distinct(const dc_problem *problem, const dc_items *files,
+                                dc_reading *reading, dc_error *error) {
+    dc_index seen = {0};
+    dc_status status = DC_OK;
+    const char *twice = NULL;
+    for (int i = 0; status == DC_OK && !twice && i < files->count; i++) {
+        const dc_word *word = files->at[i];
+        char path[PATH_MAX];
+        int64_t first = i;
+        if (!word->held)
+            status = dc_index_intern(
+                &seen, dc_hash_text((dc_hash){0}, realpath(word->text, path) ? path : word->text),
+                i, &first, error);
+        twice = first != i ? word->text : NULL;
+    }
+    dc_index_free(&seen);
+    if (twice && problem->op->opaque)
+        return DC_BAD(error, "%s is given twice, but each output must come from a run of its own",
+                      twice);
+    if (twice && !*reading->warning)
+        dc_print(reading->warning, sizeof reading->warning,
+                 "%.200s is given twice, so the repetitions are fewer than they seem", twice);
+    return status;
+}
+
+/* No operation gives an output of `custom` its shape, so the repetition with the most sides does.
+ */
+static void share_shape(recorded *r, int output) {
+    int64_t sides[DC_MAX_RANK];
+    dc_array fullest = r->outputs[0].items[output];
+    for (int i = 1; i < r->count; i++)
+        if (long_sides(&r->outputs[i].items[output], sides) > long_sides(&fullest, sides))
+            fullest = r->outputs[i].items[output];
+    for (int i = 0; i < r->count; i++) {
+        dc_array *array = &r->outputs[i].items[output];
+        if (!has_order_of(&fullest, array))
+            continue;
+        array->rank = fullest.rank;
+        memcpy(array->shape, fullest.shape, sizeof array->shape);
+    }
+}
+
 static void lend_digits(const recorded *r, int output) {
     dc_digits finest = {0};
     for (int i = 0; i < r->count; i++)
@@ -276,11 +326,16 @@ dc_status dc_recorded_open(const dc_problem *problem, const dc_items *files, dc_
         if (status == DC_OK)
             status = check_same_outputs(r, files, i, error);
     }
+    for (int i = 0; status == DC_OK && problem->op->opaque && i < r->outputs->count; i++)
+        share_shape(r, i);
+    if (status == DC_OK) {
+        describe_printing(r, files, reading);
+        status = check_distinct(problem, files, reading, error);
+    }
     if (status != DC_OK) {
         close_recorded(&r->executor);
         return status;
     }
-    describe_printing(r, files, reading);
     *executor = &r->executor;
     return DC_OK;
 }

@@ -219,6 +219,17 @@ static const char *find_close(char separator, const char *at) {
     return is_separator(separator, *after) || ends_line(after) ? close : NULL;
 }
 
+/* In columns of a fixed width, as Fortran writes them, a minus may fill the gap after a number. */
+static bool starts_next_number(const char *start, const char *at) {
+    /* No such column is wider, and a long word must not be scanned at each of its hyphens. */
+    enum { WIDEST = 64 };
+    if (*at != '-' || at == start || at - start > WIDEST || !isdigit((unsigned char)at[-1]) ||
+        at[1 + strspn(at + 1, "0123456789")] != '.')
+        return false;
+    dc_numeral before = dc_numeral_scan(start, (size_t)(at - start));
+    return before.kind == DC_NUMERAL_DECIMAL && before.has_exponent;
+}
+
 /* Takes the tokens from `*at` up to the end of the line, and leaves `*at` there. */
 static dc_status split_line(dc_sheet *sheet, const char **at, dc_line *line, dc_error *error) {
     char separator = sheet->separator;
@@ -227,9 +238,10 @@ static dc_status split_line(dc_sheet *sheet, const char **at, dc_line *line, dc_
         const char *start = skip_padding(separator, *at);
         const char *close = find_close(separator, start);
         const char *end = close ? close + 1 : start;
-        while (!is_separator(separator, *end) &&
+        bool touches = false;
+        while (!touches && !is_separator(separator, *end) &&
                (end == sheet->text ? *end != '\0' : !ends_line(end)))
-            end++;
+            touches = starts_next_number(start, ++end) && separator == ' ';
         dc_token token = close ? dc_token_of(start + 1, (size_t)(close - start - 1))
                                : dc_token_of(start, (size_t)(end - start));
         token.is_quoted = close;
@@ -237,6 +249,7 @@ static dc_status split_line(dc_sheet *sheet, const char **at, dc_line *line, dc_
         more = is_separator(separator, *end) &&
                (separator != ' ' || !ends_line(skip_padding(separator, end)));
         *at = end + more;
+        more |= touches;
     }
     return DC_OK;
 }

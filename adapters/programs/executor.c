@@ -141,9 +141,11 @@ static dc_status read_output(call *k, const char *name, dc_error *error) {
     bool is_out = strcmp(name, "out") == 0;
     if (!problem->op->opaque && !dc_arrays_find(&problem->outputs, name))
         return DC_OK;
-    /* numpy.savez adds its own suffix. */
-    if (file && access(file, F_OK) != 0)
-        file = dc_pool_print(&k->pool, "%s.npz", file);
+    /* numpy.savez adds its own suffix, and so does a command with `{out}.npy`. */
+    static const char *const suffixes[] = {".npz", ".npy"};
+    const char *given = file;
+    for (int i = 0; i < DC_COUNT(suffixes) && file && access(file, F_OK) != 0; i++)
+        file = dc_pool_print(&k->pool, "%s%s", given, suffixes[i]);
     if (!file || access(file, F_OK) != 0)
         return file ? DC_CANNOT(error, "the program did not write {%s}", name)
                     : DC_NO_MEMORY(error);
@@ -164,12 +166,16 @@ static dc_diagnosis inspect_input(call *k, const dc_array *input) {
     struct stat facts;
     dc_array now;
     dc_error error;
-    if (!file || stat(file, &facts) != 0 || !facts.st_mtime ||
-        dc_read_array(file, input->name, input->dtype, false, &now, &error) != DC_OK)
+    if (!file || stat(file, &facts) != 0 || !facts.st_mtime)
         return damage;
-    if (now.count == input->count && memcmp(now.data, input->data, dc_array_bytes(input)) != 0)
+    bool is_read = dc_read_array(file, input->name, input->dtype, false, &now, &error) == DC_OK;
+    if (!is_read || now.count != input->count)
+        damage = dc_diagnosed(DC_CAUSE_INPUT_MODIFIED, "the program wrote over the file {%s}",
+                              input->name);
+    else if (memcmp(now.data, input->data, dc_array_bytes(input)) != 0)
         damage = dc_find_change(input, &now);
-    free(now.data);
+    if (is_read)
+        free(now.data);
     return damage;
 }
 

@@ -173,8 +173,27 @@ def test_an_output_of_another_type_is_not_converted(dc):
     assert "f64" in case_of(dc, "--op", "reduce", *ONCE, *command, status=3)["reason"]
 
 
-def test_a_changed_input_file_violates_memory(dc):
-    line = 'cp "$1" "$2"; printf xxxx | dd of="$1" bs=1 seek=132 conv=notrunc'
+def test_a_stencil_of_one_step_meets_uneven_weights(dc):
+    """Only those show a kernel that convolves where it should correlate."""
+    line = 'cp "$2" "weights-$$.npy"; exit 77'
+    command = shell(line, "{u}", "{weights}", "{out}")
+    dc("run", "--op", "stencil", "--input", "brief", *command, status=3)
+    weights = [np.load(file) for file in dc.folder.glob("weights-*.npy")]
+    assert any((w != np.flip(w)).any() for w in weights)
+
+
+def test_an_output_may_get_a_suffix(dc):
+    case = case_of(dc, "--op", "custom", *ONCE, "--", "cp", "{values}", "{out}.npy")
+    assert case["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    "change",
+    ['printf xxxx | dd of="$1" bs=1 seek=132 conv=notrunc', ': >"$1"', 'cp other.npy "$1"'],
+)
+def test_a_changed_input_file_violates_memory(dc, change):
+    np.save(dc.folder / "other.npy", np.ones(3, np.float32))
+    line = f'cp "$1" "$2"; {change}'
     case = case_of(dc, "--op", "custom", *ONCE, *shell(line, "{values}", "{out}"), status=1)
     assert case["cause"] == "input-modified"
 

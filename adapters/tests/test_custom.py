@@ -83,6 +83,23 @@ def test_recorded_outputs_of_custom_are_compared(dc):
     assert dc.case(*words, *dc.outputs(ROWS, other), status=1)["cause"] == "unknown"
 
 
+def test_a_recorded_output_may_be_flat_but_no_other_shape_or_type(dc):
+    words = "verify", "custom", *dc.arrays(x=ROWS)
+    assert dc.case(*words, *dc.outputs(ROWS.ravel(), ROWS, ROWS[None]))["patterns"] == 1
+    for other, text in [
+        (ROWS.reshape(500, 6), "`out` has the shapes"),
+        (ROWS.ravel()[:-1], "`out` has the shapes"),
+        (ROWS.view(np.int32), "`out` has the types f32 and i32"),
+    ]:
+        assert text in dc(*words, *dc.outputs(ROWS, other), status=1).stdout
+
+
+def test_one_file_is_not_two_repetitions(dc):
+    twice = *dc.outputs(ROWS[0, :1]), "--output", "./run0.npy"
+    assert "given twice" in dc.refuses("verify", "custom", *dc.arrays(x=ROWS), *twice)
+    assert "given twice" in dc("verify", "reduce", *dc.arrays(values=ROWS[0, :1]), *twice).stdout
+
+
 @pytest.mark.parametrize("outputs", [[ROWS], [ROWS[:0]] * 2, [ROWS * np.nan] * 2])
 def test_nothing_to_compare_is_no_pass(dc, outputs):
     case = dc.case("verify", "custom", *dc.arrays(x=ROWS), *dc.outputs(*outputs), status=3)
@@ -118,6 +135,19 @@ def test_the_report_has_the_bits_of_the_row_in_both_batches(dc, rows):
 def test_variation_is_not_blamed_on_the_batch(dc, rows):
     case = dc.case(*rows(split="flaky-alone"), "--batch", "x:0", status=1)
     assert (case["checks"]["repeatable"], case["cause"]) == ("fail", "unknown")
+
+
+@pytest.mark.parametrize("op", ["custom", "reduce"])
+def test_a_row_that_one_batch_leaves_unwritten_violates_memory(dc, rows, op):
+    batch = "x:0" if op == "custom" else "values:0"
+    case = dc.case(*rows(op, fault="unwritten-of-3"), "--batch", batch, status=1)
+    assert (case["checks"]["memory"], case["cause"]) == ("fail", "unwritten-output")
+
+
+def test_a_lone_row_may_lose_its_axis(dc, rows):
+    assert dc.case(*rows(fault="squeezed"), "--batch", "x:0")["checks"]["invariant"] == "pass"
+    case = dc.case(*rows(fault="squeezed", split="few"), "--batch", "x:0", status=1)
+    assert case["cause"] == "batch-size"
 
 
 def test_a_batch_that_could_not_be_compared_is_no_pass(dc, rows):

@@ -95,6 +95,8 @@ FORMS = {
     "NumPy's header": ("# index,values\n7,1.5\n7,-2.25\n2,3\n", COLUMN),
     "hex floats": ("0x1.8p+0 -0X1.2P1 0x3p0", COLUMN),
     "Fortran": ("1.5D+03 0.15-119 .25d0 -1.+100 2Q0", [1500, 0.15e-119, 0.25, -1e100, 2]),
+    "Fortran, touching": (" 1.5E+00-2.25E+00 3.0E+00\n 4.0D+00 .5E+00 6.25E+02\n", TABLE),
+    "Fortran, all touching": ("-1.5E-01-.25E+00-0.15-119-2.0E+00", [-0.15, -0.25, -0.15e-119, -2]),
     "NaN": ("nan -nan(ind) NaN 1.#QNAN -1.#IND00 #N/A", [NAN] * 6),
     "infinity": ("Inf\n-inf\n+Infinity\n1.#INF\n-1.#INF00e+000\n", [INF, -INF, INF, INF, -INF]),
     "JSON": ("[[1.5, -2.25, 3],\n [4, 0.5, 625]]\n", TABLE),
@@ -345,8 +347,8 @@ def test_integers_in_exponent_form(dc):
 def test_custom_cannot_pass_on_blurred_text(dc, rows):
     _, out = rows
     words = ["verify", "custom", *dc.arrays(x=out), "--output"]
-    dc(*words, printed(dc, out, "%.9g"), "out.txt")
-    dc(*words, printed(dc, out, "%g"), "out.txt", status=3)
+    dc(*words, printed(dc, out, "%.9g"), printed(dc, out, "%.9g", "b.txt"))
+    dc(*words, printed(dc, out, "%g"), printed(dc, out, "%g", "b.txt"), status=3)
 
 
 @pytest.mark.parametrize(("form", "status"), [("%.9g", 0), ("%.4g", 3)])

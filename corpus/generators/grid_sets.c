@@ -15,6 +15,8 @@ static const char *const brief[] = {
 static const char *const brief_stencils[] = {
     "rough:shape=11x13,weights=skew,boundary=periodic,steps=2",
     "rough:shape=5x6x7,weights=box,order=2,boundary=zero",
+    /* The others that tell left from right need `steps` or `boundary`, which a kernel may lack. */
+    "rough:shape=7x9x8,order=2,weights=skew",
     NULL,
 };
 

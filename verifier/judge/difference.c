@@ -1,6 +1,7 @@
 #include "verifier/judge/difference.h"
 
 #include <math.h>
+#include <string.h>
 
 static void classify(const dc_subject *subject, const dc_contract *contract, int64_t group,
                      uint64_t a, uint64_t b, dc_difference *difference) {
@@ -31,11 +32,30 @@ double dc_ulps_apart(dc_dtype dtype, uint64_t a, uint64_t b) {
     return (double)(values_between(dtype, a, b) - (((a ^ b) & dc_sign_bit(dtype)) != 0));
 }
 
+static void compare_forms(const dc_arrays *first, const dc_arrays *second, char *text,
+                          size_t size) {
+    for (int o = 0; o < first->count && !*text; o++) {
+        const dc_array *a = &first->items[o];
+        const dc_array *b = dc_arrays_find(second, a->name);
+        if (!b)
+            dc_print(text, size, "only some have `%s`", a->name);
+        else if (a->dtype != b->dtype)
+            dc_print(text, size, "`%s` has the types %s and %s", a->name, dc_dtype_names[a->dtype],
+                     dc_dtype_names[b->dtype]);
+        else if (strcmp(dc_array_shape_text(a).text, dc_array_shape_text(b).text) != 0)
+            dc_print(text, size, "`%s` has the shapes %s and %s", a->name,
+                     dc_array_shape_text(a).text, dc_array_shape_text(b).text);
+    }
+}
+
 void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc_arrays *first,
                 const dc_arrays *second, dc_difference *difference) {
     bool opaque = subject->problem.op->opaque;
     uint64_t widest = 0;
     *difference = (dc_difference){0};
+    for (int side = 0; opaque && side < 2; side++)
+        compare_forms(side ? second : first, side ? first : second, difference->in_form,
+                      sizeof difference->in_form);
     for (int o = 0; o < first->count && o < second->count; o++) {
         const dc_array *a = &first->items[o];
         const dc_array *b = &second->items[o];

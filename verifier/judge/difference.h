@@ -17,6 +17,7 @@ typedef struct dc_difference {
     int64_t in_nan;
     int64_t where_order_cannot_matter;
     int64_t by_half_a_term; /* of average size, or more */
+    char in_form[200];      /* how the outputs of `custom` differ in name, type or shape */
 } dc_difference;
 
 /* The steps from one finite float to another, for where no exact result sets the ulp. Otherwise 0.

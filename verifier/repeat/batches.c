@@ -12,7 +12,8 @@ enum { LARGE_BATCH = 257, SMALL_INPUT_BYTES = 32 << 20, ROWS_ALONE = 16, CONFIRM
 typedef struct batches {
     dc_inquiry *inquiry;
     dc_row_layout layout;
-    dc_pick pick; /* with room for `most` */
+    dc_pick pick;    /* with room for `most` */
+    dc_subject part; /* the pick's problem */
     int64_t most;
     dc_slicing outputs[DC_MAX_ARRAYS];
     bool sliced;                                     /* those are known */
@@ -24,6 +25,15 @@ static dc_finding *invariant(const batches *b) {
     return &b->inquiry->result->findings[DC_CHECK_INVARIANT];
 }
 
+/* A lone row often comes without its axis, as from NumPy's squeeze(). */
+static bool follows_batch(const batches *b, const dc_array *whole, const dc_array *part, int axis) {
+    if (whole->shape[axis] != b->layout.count)
+        return false;
+    if (part->rank == whole->rank)
+        return part->shape[axis] == b->pick.count;
+    return b->pick.count == 1 && part->count * b->layout.count == whole->count;
+}
+
 /* An output of `custom` has the rows along the axis that follows their number. */
 static void slice_outputs(batches *b) {
     const dc_inquiry *inquiry = b->inquiry;
@@ -32,9 +42,8 @@ static void slice_outputs(batches *b) {
         const dc_array *part = dc_arrays_find(&inquiry->last.outputs, whole->name);
         int stated = dc_batching_axis(&inquiry->c->batching, whole);
         int found = 0;
-        for (int axis = 0; part && part->rank == whole->rank && axis < whole->rank; axis++)
-            if (whole->shape[axis] == b->layout.count && part->shape[axis] == b->pick.count &&
-                (stated == DC_NO_AXIS || stated == axis)) {
+        for (int axis = 0; part && axis < whole->rank; axis++)
+            if (follows_batch(b, whole, part, axis) && (stated == DC_NO_AXIS || stated == axis)) {
                 b->outputs[o].axis = axis;
                 found++;
             }
@@ -49,10 +58,10 @@ static void slice_outputs(batches *b) {
 }
 
 /* Whether both problems keep their bits, so that a difference between them is the batch's. */
-static bool both_repeat(dc_inquiry *inquiry, const dc_trial *trial, dc_repetition repetition) {
+static bool both_repeat(dc_inquiry *inquiry, const dc_trial *trial, dc_repetition repetition,
+                        dc_hash of_trial) {
     const dc_trial trials[] = {*trial, dc_own_trial(inquiry)};
-    const dc_hash first[] = {dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true),
-                             inquiry->result->patterns[0].hash};
+    const dc_hash first[] = {of_trial, inquiry->result->patterns[0].hash};
     for (int round = 0; round < CONFIRMATIONS; round++) {
         repetition.seed = dc_inquiry_repetition(inquiry, 0, round + 1).seed;
         if (!dc_inquiry_execute(inquiry, &trials[round % 2], &repetition) ||
@@ -120,6 +129,15 @@ static bool compare_output(batches *b, int output, const dc_trial *trial,
     return same;
 }
 
+/* Only the exact result tells poison from a right value with the same bits. */
+static void find_unwritten(batches *b, const dc_trial *trial, const dc_repetition *repetition) {
+    dc_inquiry *inquiry = b->inquiry;
+    if (inquiry->executor->guards &&
+        dc_inquiry_ok(inquiry,
+                      dc_subject_solve(&b->part, inquiry->subject->oracle, &inquiry->error)))
+        dc_inquiry_find_unwritten(inquiry, trial, repetition);
+}
+
 /* Returns whether any output was compared. */
 static bool compare_outputs(batches *b, const dc_trial *trial, const dc_repetition *repetition) {
     dc_inquiry *inquiry = b->inquiry;
@@ -132,8 +150,12 @@ static bool compare_outputs(batches *b, const dc_trial *trial, const dc_repetiti
         compared |= inquiry->reference.items[o].count > 0;
         if (compare_output(b, o, trial, repetition))
             continue;
+        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        const dc_finding *memory = &inquiry->result->findings[DC_CHECK_MEMORY];
+        find_unwritten(b, trial, repetition);
         invariant(b)->diagnosis =
-            !both_repeat(inquiry, trial, *repetition)
+            memory->diagnosis.cause == DC_CAUSE_UNWRITTEN_OUTPUT ? memory->diagnosis
+            : !both_repeat(inquiry, trial, *repetition, hash)
                 ? dc_diagnosed(DC_CAUSE_UNKNOWN, "the bits also vary within one batch")
             : b->pick.count == b->layout.count
                 ? dc_diagnosed(DC_CAUSE_POSITION, "the same rows in another order give other bits, "
@@ -151,13 +173,12 @@ static bool goes_on(const batches *b) {
 /* Runs the current pick in every configuration. Returns whether it was compared. */
 static bool try_pick(batches *b, const char *label) {
     dc_inquiry *inquiry = b->inquiry;
-    dc_subject part = {0};
-    dc_trial trial = {&part, DC_PROBE, label};
+    dc_trial trial = {&b->part, DC_PROBE, label};
     bool compared = false;
     bool is_made =
         goes_on(b) &&
         dc_inquiry_ok(inquiry, dc_problem_of_rows(&inquiry->subject->problem, &b->layout, &b->pick,
-                                                  &part.problem, &inquiry->error));
+                                                  &b->part.problem, &inquiry->error));
     for (int i = 0; is_made && goes_on(b) && i < inquiry->c->regimen.configurations; i++) {
         dc_repetition repetition = dc_inquiry_repetition(inquiry, i, 0);
         if (dc_inquiry_execute(inquiry, &trial, &repetition))
@@ -166,7 +187,8 @@ static bool try_pick(batches *b, const char *label) {
             dc_print(b->refusal, sizeof b->refusal, "the kernel refused them: %s",
                      inquiry->last.message);
     }
-    dc_subject_free(&part);
+    dc_subject_free(&b->part);
+    b->part = (dc_subject){0};
     return compared;
 }
 

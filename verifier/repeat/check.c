@@ -21,6 +21,8 @@ static void describe_variation(dc_inquiry *inquiry) {
     if (inquiry->c->kernel->form != DC_FORM_RECORDED && *configuration.text)
         dc_append(finding->detail, sizeof finding->detail, " ", "on %s", configuration.text);
     finding->witness = difference->widest;
+    if (*difference->in_form)
+        dc_append(finding->detail, sizeof finding->detail, "; ", "%s", difference->in_form);
     if (difference->elements)
         dc_append(finding->detail, sizeof finding->detail, "; ",
                   "two of them differ in %" PRId64 " element%s, as in %s and %s",

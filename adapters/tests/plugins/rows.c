@@ -40,8 +40,9 @@ static const char *run(dc_call *call) {
     float *out = call->outputs[0]->data;
     int64_t rows = call->outputs[0]->count;
     int64_t width = rows ? values->count / rows : 0;
-    for (int64_t row = is(call, "fault", "unwritten"); row < rows + is(call, "fault", "overrun");
-         row++)
+    int first =
+        is(call, "fault", "unwritten") || (is(call, "fault", "unwritten-of-3") && rows == 3);
+    for (int64_t row = first; row < rows + is(call, "fault", "overrun"); row++)
         out[row] = row == rows ? 0
                                : sum(terms + (starts ? starts[row] : row * width),
                                      starts ? starts[row + 1] - starts[row] : width,
@@ -59,6 +60,8 @@ static const char *declare(const dc_call *call, dc_array *outputs) {
         return "it takes one shape";
     outputs[0] = (dc_array){
         .name = "sums", .dtype = DC_F32, .rank = 1, .shape = {call->inputs[0]->shape[0]}};
+    if (is(call, "fault", "squeezed") && outputs[0].shape[0] == 1)
+        outputs[0].rank = 0;
     outputs[1] =
         (dc_array){.name = "rows", .dtype = is(call, "fault", "untyped") ? DC_DTYPE_NONE : DC_I64};
     return NULL;
