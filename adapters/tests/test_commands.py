@@ -182,6 +182,13 @@ def test_a_stencil_of_one_step_meets_uneven_weights(dc):
     assert any((w != np.flip(w)).any() for w in weights)
 
 
+def test_refused_controls_leave_exact_open(dc):
+    line = '[ -e own.npy ] || cp "$1" own.npy; cmp -s "$1" own.npy || exit 77; cp "$1" "$2"'
+    words = "--op", "scan", *dc.arrays(values=np.float32([0.3])), "--reps", 2, "--strict"
+    case = case_of(dc, *words, *shell(line, "{values}", "{out}"), status=3)
+    assert case["checks"]["exact"] == "inconclusive"
+
+
 def test_an_output_may_get_a_suffix(dc):
     case = case_of(dc, "--op", "custom", *ONCE, "--", "cp", "{values}", "{out}.npy")
     assert case["verdict"] == "pass"

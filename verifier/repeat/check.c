@@ -84,10 +84,20 @@ static void check_repeatability(dc_inquiry *inquiry) {
         state_strength(inquiry);
 }
 
+/* The bound alone lets lost updates through. One worker count that takes the controls is enough. */
+static void doubt_without_controls(dc_inquiry *inquiry) {
+    dc_finding *exact = &inquiry->result->findings[DC_CHECK_EXACT];
+    if (!inquiry->control_refused || inquiry->controls_ran || exact->violated || exact->undecided)
+        return;
+    exact->undecided = true;
+    dc_print(exact->detail, sizeof exact->detail, "the kernel refused the controls");
+}
+
 static void rerun(dc_inquiry *inquiry) {
     const dc_operation *op = inquiry->subject->problem.op;
     bool goes_on = op->opaque || (op->on_grid ? dc_examine_fields(inquiry)
                                               : dc_run_controls(inquiry) && dc_run_probes(inquiry));
+    doubt_without_controls(inquiry);
     if (goes_on)
         dc_check_invariance(inquiry);
     inquiry->result->findings[DC_CHECK_MEMORY].held = inquiry->executor->guards;

@@ -126,6 +126,7 @@ bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
     if (last->ending == DC_MISSHAPEN) {
         end(inquiry, last->ending, "an output has the wrong shape");
     } else if (last->ending == DC_REFUSED) {
+        inquiry->control_refused |= trial->role == DC_CONTROL;
         dc_inquiry_note(inquiry, "the kernel refused %s: %s",
                         trial->role == DC_OWN_INPUT ? "a worker count" : "a control or probe",
                         last->message);

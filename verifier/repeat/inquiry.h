@@ -50,6 +50,7 @@ typedef struct dc_inquiry {
     dc_repetition wrong_repetition; /* the first such */
     bool ones_wrong;
     bool controls_ran;
+    bool control_refused;
     bool batches_open; /* they were asked for, and could not be compared */
     dc_clues clues;
     dc_clues control_clues;
