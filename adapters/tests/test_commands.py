@@ -168,6 +168,14 @@ def test_a_command_that_goes_wrong_never_passes(dc, line, status, verdict, cause
     assert reason in case["reason"]
 
 
+def test_an_inclusive_scan_is_not_blamed_on_empty_segments(dc):
+    command = script(
+        dc, "np.save(a[1], np.load(a[0]).cumsum())", "{values}", "{out}", "{exclusive}"
+    )
+    words = "--op", "scan", "--input", "uniform:n=9,exclusive=true", "--reps", 1
+    assert case_of(dc, *words, *command, status=1)["cause"] == "unknown"
+
+
 def test_an_output_of_another_type_is_not_converted(dc):
     command = script(dc, "np.save(a[1], np.load(a[0]).sum(dtype=float))", "{values}", "{out}")
     assert "f64" in case_of(dc, "--op", "reduce", *ONCE, *command, status=3)["reason"]

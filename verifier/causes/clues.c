@@ -32,7 +32,8 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
                      dc_rule(subject, contract, packed, dc_get(out, packed)).wrong;
         packed++;
     }
-    return displaced;
+    /* The empty groups of an exclusive scan are no segments. */
+    return displaced && !subject->problem.groups.nested;
 }
 
 static bool is_borrowed(const suspect *s, const dc_array *out) {

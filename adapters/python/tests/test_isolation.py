@@ -68,7 +68,6 @@ def test_no_process_outlives_an_interrupted_caller(number):
     target = f"{kernels.__file__}:hangs_on_two"
     with subprocess.Popen(
         [sys.executable, "-m", "detcheck", target, *options],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as caller:
         wait_until(lambda: os.path.exists("pids") and Path("pids").read_text().endswith("\n"))
         caller.send_signal(number)
