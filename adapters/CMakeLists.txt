@@ -6,7 +6,7 @@ endif()
 add_library(libdetcheck SHARED
   api/build.c api/build_cub.c api/build_pe.c api/caller.c api/command.c api/compare.c
   api/doctor.c api/environment.c api/exact.c api/home.c api/list.c api/outcome.c
-  api/registry.c api/request.c api/run.c api/simulate.c api/verify.c
+  api/registry.c api/report.c api/request.c api/run.c api/simulate.c api/verify.c
   jobs/choose.c jobs/executor.c jobs/keeping.c jobs/launch.c jobs/pe/wire.c jobs/programs.c
   programs/call.c programs/child.c programs/executor.c programs/function.c programs/placeholders.c
   runner/arena.c runner/catalogue.c runner/devices.c runner/executor.c runner/process.c)
@@ -38,9 +38,12 @@ set_target_properties(detcheck PROPERTIES
 
 add_subdirectory(exec)
 add_subdirectory(files)
+add_subdirectory(history)
 add_subdirectory(jobs)
 add_subdirectory(kit)
+add_subdirectory(slurm)
 add_subdirectory(starter)
+add_subdirectory(sweep)
 
 install(TARGETS detcheck libdetcheck)
 install(TARGETS runner DESTINATION ${DETCHECK_HOME})

@@ -23,6 +23,10 @@ target_include_directories(verifier SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${RANDO
 target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m
                       OpenMP::OpenMP_C)
 
+add_subdirectory(history)
+add_subdirectory(plots)
+add_subdirectory(sweep)
+
 # Only runners need it.
 add_library(schedule STATIC
   schedule/atomics.c schedule/fiber.c schedule/free.c schedule/pes.c schedule/picker.c

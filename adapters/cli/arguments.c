@@ -3,6 +3,8 @@
 #include "verifier/operations/problem.h"
 
 #include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -39,37 +41,41 @@ static bool is_folder(const char *word) {
     return strchr(word, '/') || (stat(word, &facts) == 0 && S_ISDIR(facts.st_mode));
 }
 
+static int most_operands(command_id id) {
+    return id == MERGE                                 ? INT_MAX
+           : id == COMPARE || id == DIFF               ? 2
+           : id == DOCTOR || id == INIT || id == PRUNE ? 0
+                                                       : 1;
+}
+
 static dc_status take_operand(invocation *call, const char *word, bool after_output,
                               dc_error *error) {
     bool is_op = call->command == VERIFY || call->command == EXACT || call->command == GENERATE;
     /* So that `--output run-*.npy` works. */
-    if (after_output && (call->operand || strpbrk(word, "./")))
+    if (after_output && (call->operand_count || strpbrk(word, "./")))
         return dc_request_set(call->request, "output", word, error);
-    if (call->command == COMPARE && call->operand && !call->second) {
-        call->second = word;
-        return DC_OK;
-    }
-    if (call->operand || call->command == DOCTOR || call->command == INIT)
+    if (call->operand_count == most_operands(call->command))
         return DC_BAD(error, "unexpected argument '%s'; see `detcheck %s --help`", word,
                       commands[call->command].name);
-    call->operand = word;
+    call->operands[call->operand_count++] = word;
     if (call->command == VERIFY && is_folder(word))
         return dc_request_set(call->request, "folder", word, error);
-    return call->command == LIST || call->command == BUILD || call->command == COMPARE
-               ? DC_OK
-               : dc_request_set(call->request, is_op ? "op" : "suite", word, error);
+    return is_op || call->command == RUN || call->command == SWEEP
+               ? dc_request_set(call->request, is_op ? "op" : "suite", word, error)
+               : DC_OK;
 }
 
 static dc_status take_flag(invocation *call, const flag *f, const char *value, dc_error *error) {
     bool *own = strcmp(f->name, "json") == 0      ? &call->json
                 : strcmp(f->name, "verbose") == 0 ? &call->verbose
                 : strcmp(f->name, "help") == 0    ? &call->help
+                : strcmp(f->name, "slurm") == 0   ? &call->slurm
                                                   : NULL;
     char place[32];
     dc_print(place, sizeof place, "--%s", f->name);
     if (own)
         *own = true;
-    else if (value && strncmp(value, "--", 2) == 0)
+    else if (value && strncmp(value, "--", 2) == 0 && strcmp(f->name, "sbatch") != 0)
         return DC_BAD(error, "%s needs a value, %s, before %s", place, f->value, value);
     else
         return dc_at(place, dc_request_set(call->request, f->name, value ? value : "true", error),
@@ -90,6 +96,9 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
             options[count++] =
                 (struct option){flags[i].name, flags[i].value ? required_argument : no_argument,
                                 NULL, FIRST_FLAG + i};
+    call->operands = calloc((size_t)argc, sizeof *call->operands);
+    if (!call->operands)
+        return DC_NO_MEMORY(error);
     bool after_output = false;
     opterr = 0;
     for (int at = optind, code;
@@ -117,9 +126,10 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
     call->program = argv + optind;
     if (call->help || optind == argc || call->command == SIM)
         return DC_OK;
-    if (call->command != RUN && call->command != EXEC)
-        return DC_BAD(error,
-                      "unexpected argument '%s' after --; `run`, `exec` and `sim` take a command",
-                      argv[optind]);
+    if (call->command != RUN && call->command != SWEEP && call->command != EXEC)
+        return DC_BAD(
+            error,
+            "unexpected argument '%s' after --; `run`, `sweep`, `exec` and `sim` take a command",
+            argv[optind]);
     return dc_request_set_command(call->request, (const char *const *)call->program, error);
 }

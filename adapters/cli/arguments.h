@@ -8,10 +8,10 @@
 typedef struct invocation {
     command_id command;
     dc_request *request;
-    const char *operand; /* the first: a suite, an operation, or what to list */
-    const char *second;  /* the other file to compare */
-    char **program;      /* and its arguments, for `sim` */
-    bool json, verbose, help;
+    const char **operands; /* a list that ends in NULL, which the caller frees */
+    int operand_count;
+    char **program; /* and its arguments, for `sim` */
+    bool json, verbose, help, slurm;
 } invocation;
 
 /* argv[0] is the command's name. */

@@ -59,6 +59,27 @@ const command commands[COMMANDS] = {
         {"compare", "A B [OPTION...]", "show how two arrays differ, without an oracle",
          "The status is 0 if their bits are the same, or within --max-ulp, and otherwise 1.",
          "  detcheck compare gpu.npy ipu.npz:u --partition 2x2\n"},
+    [SWEEP] = {"sweep", "SUITE [OPTION...]",
+               "run a large suite side by side, in shards or for a set time",
+               "It takes the options of `run`, and gives the same verdicts.",
+               "  detcheck sweep nightly --jobs 8 --budget 8h\n"
+               "  detcheck sweep nightly --shard 0/4 --db shard-0.db --resume\n"
+               "  detcheck sweep nightly --slurm --shards 16 --sbatch '--partition=gpu "
+               "--time=8:00:00'\n"},
+    [MERGE] =
+        {"merge", "OUT IN... [OPTION...]", "join stores, and the shards of a sweep",
+         "The runs of each IN are added to OUT. The order does not matter, nor does merging twice.",
+         "  detcheck merge nightly.db shard-*.db\n"},
+    [DIFF] = {"diff", "A B [OPTION...]", "show what changed between two runs",
+              "A and B are each a store, STORE:RUN, or the number of a run in --db. The status is "
+              "1 on a change.",
+              "  detcheck diff monday.db tuesday.db\n  detcheck diff 3 4\n"},
+    [REPORT] =
+        {"report", "[RUN] [OPTION...]", "write a stored run as HTML, Markdown, CSV or JUnit",
+         "RUN is a store, STORE:RUN, or the number of a run in --db. It defaults to the last.",
+         "  detcheck report --html report.html --markdown comment.md\n"},
+    [PRUNE] = {"prune", "[OPTION...]", "remove old runs from a store",
+               "The file shrinks with them.", "  detcheck prune --keep 30\n"},
     [SIM] = {"sim", "[OPTION...] -- PROGRAM [ARGUMENT...]",
              "run a CUDA program on the simulated GPU",
              "Build the program with `nvcc -cudart shared`, and with -lineinfo for source lines. "
@@ -86,7 +107,12 @@ const command commands[COMMANDS] = {
 };
 
 enum {
-    R = DC_BIT(RUN),
+    R = DC_BIT(RUN) | DC_BIT(SWEEP),
+    W = DC_BIT(SWEEP),
+    M = DC_BIT(MERGE),
+    F = DC_BIT(DIFF),
+    T = DC_BIT(REPORT),
+    P = DC_BIT(PRUNE),
     V = DC_BIT(VERIFY),
     E = DC_BIT(EXACT),
     C = DC_BIT(COMPARE),
@@ -175,15 +201,36 @@ const flag flags[] = {
     {"max-ulp", "X", C, "accept elements up to X ulp apart"},
     {"nan", "POLICY", R | V | E | G,
      "what min and max do with NaN: propagate, ignore or consistent"},
+    {"jobs", "N", W, "cases to run side by side (1)"},
+    {"budget", "T", W,
+     "after every case has run once, go on with more schedules and fresh inputs\nuntil this time "
+     "is up, such as 8h"},
+    {"resume", NULL, W, "continue the store's unfinished sweep of these cases, if it has one"},
+    {"shard", "I/N", W, "run part I of N, from 0, split by case id"},
+    {"slurm", NULL, W, "submit a job array, and a merge that waits for it"},
+    {"shards", "N", W, "with --slurm: the size of the array"},
+    {"sbatch", "OPTIONS", W, "with --slurm: options for sbatch; repeatable"},
+    {"out", "DIR", W, "with --slurm: a folder that all nodes share, for the shards and their logs"},
+    {"baseline", "FILE", R | V | X, "fail where the bits are not those that this file records"},
+    {"update-baseline", NULL, R | V | X, "record this run's bits in that file"},
+    {"html", "FILE", T, "write one page that works offline"},
+    {"markdown", "FILE", T, "write a summary that fits a pull-request comment"},
+    {"csv", "FILE", T, "write a row for each case"},
+    {"junit", "FILE", T, "write a JUnit file"},
+    {"against", "RUN", T, "the run to show changes from (the last earlier one of the same cases)"},
+    {"keep", "N", P, "keep the last N runs of each suite"},
+    {"older-than", "T", P, "remove only runs older than this, such as 30d"},
+    {"dry-run", NULL, P, "say what would go, and change nothing"},
     {"no-xfail", NULL, R, "ignore the suite's expected failures"},
     {"strict", NULL, R | V | X, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
     {"label", "TEXT", R | V | X, "a tag for the platform, kept in the store"},
-    {"db", "FILE", R | V | E | L | D | X,
+    {"db", "FILE", R | V | E | L | D | X | F | T | P,
      "the store (detcheck.db), which `exact` and `doctor` leave alone"},
-    {"junit", "FILE", R | V | X, "also write a JUnit file"},
-    {"json", NULL, R | V | C | L | D | X, "print one JSON document"},
+    {"junit", "FILE", R | V | X | M, "also write a JUnit file"},
+    {"json", NULL, R | V | C | L | D | X | M | F | P, "print one JSON document"},
     {"verbose", NULL, R | V | X, "show every check of every case"},
-    {"help", NULL, R | V | E | C | S | B | L | D | X | G | I, "show this help"},
+    {"verbose", NULL, F, "list every change"},
+    {"help", NULL, ~0U, "show this help"},
     {0},
 };
 

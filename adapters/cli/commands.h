@@ -11,6 +11,11 @@ typedef enum command_id {
     GENERATE,
     EXACT,
     COMPARE,
+    SWEEP,
+    MERGE,
+    DIFF,
+    REPORT,
+    PRUNE,
     SIM,
     BUILD,
     LIST,
@@ -34,7 +39,7 @@ typedef struct flag {
     const char *help;
 } flag;
 
-enum { MOST_FLAGS = 96 };
+enum { MOST_FLAGS = 128 };
 
 extern const command commands[COMMANDS];
 extern const flag flags[]; /* ends in a row without a name */

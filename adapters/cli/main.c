@@ -14,16 +14,44 @@ static bool wants_colour(void) {
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+static uint32_t style_of(const invocation *call) {
+    return (wants_colour() ? DC_STYLE_COLOUR : 0U) | (call->verbose ? DC_STYLE_VERBOSE : 0U);
+}
+
+static dc_status carry_out(const invocation *call, dc_outcome **outcome, dc_error *error) {
+    switch (call->command) {
+    case RUN:
+        return dc_run(call->request, outcome, error);
+    case SWEEP:
+        return dc_sweep(call->request, outcome, error);
+    case EXEC:
+        return dc_exec(call->request, outcome, error);
+    case MERGE:
+        return call->operand_count < 2
+                   ? DC_BAD(error, "`merge` takes the store to write, and then those to read")
+                   : dc_merge(call->request, call->operands[0], call->operands + 1, outcome, error);
+    default:
+        return dc_verify(call->request, outcome, error);
+    }
+}
+
+static dc_status contrast(const invocation *call, dc_format format, int *verdict, dc_error *error) {
+    dc_status agreement = DC_OK;
+    const char *a = call->operands[0];
+    const char *b = a ? call->operands[1] : NULL;
+    DC_TRY(call->command == DIFF
+               ? dc_diff(call->request, a, b, format, style_of(call), stdout, &agreement, error)
+               : dc_compare_files(call->request, a, b, format, stdout, &agreement, error));
+    *verdict = (int)agreement;
+    return DC_OK;
+}
+
 /* Sets `*verdict`, the exit status if nothing else fails. */
 static dc_status judge(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_outcome *outcome;
     show_progress_of(call->request);
-    DC_TRY((call->command == RUN    ? dc_run
-            : call->command == EXEC ? dc_exec
-                                    : dc_verify)(call->request, &outcome, error));
-    uint32_t style =
-        (wants_colour() ? DC_STYLE_COLOUR : 0U) | (call->verbose ? DC_STYLE_VERBOSE : 0U);
-    dc_status status = dc_report(outcome, format, style, stdout, error);
+    DC_TRY(carry_out(call, &outcome, error));
+    dc_status status = dc_report(outcome, format, style_of(call), stdout, error);
     *verdict = (int)dc_outcome_status(outcome);
     dc_outcome_free(outcome);
     return status;
@@ -60,6 +88,7 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
         return DC_OK;
     }
     dc_format format = call->json ? DC_FORMAT_JSON : DC_FORMAT_TEXT;
+    const char *operand = call->operands[0];
     switch (call->command) {
     case EXACT:
         return dc_write_exact(call->request, error);
@@ -67,21 +96,23 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
         return dc_generate(call->request, stdout, error);
     case INIT:
         return dc_init(call->request, stdout, error);
-    case COMPARE: {
-        dc_status agreement = DC_OK;
-        DC_TRY(dc_compare_files(call->request, call->operand, call->second, format, stdout,
-                                &agreement, error));
-        *verdict = (int)agreement;
-        return DC_OK;
-    }
+    case COMPARE:
+    case DIFF:
+        return contrast(call, format, verdict, error);
+    case SWEEP:
+        return call->slurm ? dc_submit_sweep(call->request, format, stdout, error)
+                           : judge(call, format, verdict, error);
+    case REPORT:
+        return dc_write_reports(call->request, operand, stdout, error);
+    case PRUNE:
+        return dc_prune(call->request, format, stdout, error);
     case SIM:
         return dc_simulate(call->request, call->program, stderr, verdict, error);
     case BUILD:
-        return dc_build(call->request, call->operand, error);
+        return dc_build(call->request, operand, error);
     case LIST:
-        return call->operand
-                   ? dc_list(call->request, call->operand, format, stdout, error)
-                   : DC_BAD(error, "list what? One of: kernels, ops, inputs, suites, runs");
+        return operand ? dc_list(call->request, operand, format, stdout, error)
+                       : DC_BAD(error, "list what? One of: kernels, ops, inputs, suites, runs");
     case DOCTOR:
         return dc_doctor(call->request, format, stdout, error);
     default:
@@ -100,6 +131,7 @@ int main(int argc, char **argv) {
     dc_status status =
         call.request ? obey(&call, argc, argv, &verdict, &error) : DC_NO_MEMORY(&error);
     dc_request_free(call.request);
+    free(call.operands);
     if (status != DC_OK) {
         dc_text line = {0};
         dc_text_add_line(&line, "detcheck: %s", error.message);

@@ -8,7 +8,7 @@
 #include <sqlite3.h>
 #include <zstd.h>
 
-enum { DC_MOST_STATEMENTS = 48 };
+enum { DC_MOST_STATEMENTS = 192 };
 
 struct dc_rows {
     dc_store *store;

@@ -3,6 +3,9 @@
  * Values are kept as bit patterns in text, since a REAL column turns -0 into 0 and NaN into NULL.
  * A REAL ulp error is NULL where ulps mean nothing, and infinite for a wrong NaN or infinity. */
 #include "verifier/store/database.h"
+#include "verifier/store/history_tables.h"
+#include "verifier/store/plots_tables.h"
+#include "verifier/store/sweep_tables.h"
 
 const char *const dc_migrations[] = {
     "CREATE TABLE runs (\n"
@@ -169,7 +172,9 @@ const char *const dc_migrations[] = {
     "CREATE VIEW element_errors AS\n"
     "  SELECT run_id, case_id, pattern, element, bits, exact_bits, nullif(ulp, 9e999) AS ulp,\n"
     "    output\n"
-    "  FROM elements JOIN patterns USING (pattern_id) JOIN results USING (result_id);\n",
+    "  FROM elements JOIN patterns USING (pattern_id) JOIN results USING (result_id);\n"
+
+    DC_SWEEP_TABLES DC_HISTORY_TABLES DC_PLOTS_TABLES,
 };
 
 const int dc_schema_version = DC_COUNT(dc_migrations);

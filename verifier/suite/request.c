@@ -37,13 +37,25 @@ static dc_status set(dc_request *request, const char *option, const char *value,
                  {"arch", &request->arch},
                  {"cc", &request->cc},
                  {"allow-finding", &request->allow_finding},
-                 {"partition", &request->partition}};
+                 {"partition", &request->partition},
+                 {"jobs", &request->jobs},
+                 {"budget", &request->budget},
+                 {"shard", &request->shard},
+                 {"shards", &request->shards},
+                 {"baseline", &request->baseline},
+                 {"html", &request->html},
+                 {"markdown", &request->markdown},
+                 {"csv", &request->csv},
+                 {"against", &request->against},
+                 {"keep", &request->keep},
+                 {"older-than", &request->older_than}};
     const struct {
         const char *name;
         dc_items *words;
     } lists[] = {{"output", &request->outputs},   {"snapshot", &request->snapshots},
                  {"include", &request->includes}, {"watch", &request->watches},
-                 {"ignore", &request->ignores},   {"ignore-kernel", &request->ignored_kernels}};
+                 {"ignore", &request->ignores},   {"ignore-kernel", &request->ignored_kernels},
+                 {"sbatch", &request->sbatch}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -65,12 +77,28 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     return DC_OK;
 }
 
+static bool *find_switch(dc_request *request, const char *option) {
+    const struct {
+        const char *name;
+        bool *field;
+    } switches[] = {{"strict", &request->strict},
+                    {"no-xfail", &request->no_xfail},
+                    {"resume", &request->resume},
+                    {"update-baseline", &request->update_baseline},
+                    {"dry-run", &request->dry_run}};
+    for (int i = 0; i < DC_COUNT(switches); i++)
+        if (strcmp(option, switches[i].name) == 0)
+            return switches[i].field;
+    return NULL;
+}
+
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool is_switch = strcmp(option, "strict") == 0 || strcmp(option, "no-xfail") == 0;
-    bool *flag = strcmp(option, "strict") == 0 ? &request->strict : &request->no_xfail;
+    bool *flag = find_switch(request, option);
+    bool is_switch = flag != NULL;
     DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
                      : set(request, option, value, error));
+    DC_TRY(dc_words_add(&request->pool, &request->options, option, value, NULL, error));
     if (strcmp(option, "program") == 0 || (is_switch && !*flag))
         return DC_OK;
     if (!dc_in_list("suite,folder", option))

@@ -14,12 +14,16 @@ struct dc_request {
     /* NULL where not given, but for `db` and `program`. */
     const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *cc, *allow_finding,
         *partition, *folder, *standard_input;
+    /* As they were typed; the command that takes one checks it. */
+    const char *jobs, *budget, *shard, *shards, *baseline, *html, *markdown, *csv, *against, *keep,
+        *older_than;
+    dc_items sbatch; /* dc_words */
     bool has_seed;
     uint64_t seed;
-    bool strict;
-    bool no_xfail;
+    bool strict, no_xfail, resume, update_baseline, dry_run;
 
-    dc_text words; /* the options again, as a command line */
+    dc_text words;    /* the options again, as a command line */
+    dc_items options; /* and as dc_words, in order; a switch has "true" or "false" */
     dc_progress progress;
     void *progress_user;
 };

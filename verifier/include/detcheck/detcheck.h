@@ -154,6 +154,32 @@ DC_API dc_status dc_compare_files(const dc_request *request, const char *a, cons
                                   dc_format format, FILE *stream, dc_status *verdict,
                                   dc_error *error);
 
+/* As dc_run, with the request's "jobs", "budget", "resume" and "shard". */
+DC_API dc_status dc_sweep(const dc_request *request, dc_outcome **outcome, dc_error *error);
+
+/* Submits that sweep to Slurm, with "shards", "sbatch" and "out", and says so as text or JSON. */
+DC_API dc_status dc_submit_sweep(const dc_request *request, dc_format format, FILE *stream,
+                                 dc_error *error);
+
+/* Adds the runs of the stores in `inputs`, a list that ends in NULL, to the store `out`. The
+ * outcome is that of the latest of them, in which a sweep's shards count as one run. */
+DC_API dc_status dc_merge(const dc_request *request, const char *out, const char *const *inputs,
+                          dc_outcome **outcome, dc_error *error);
+
+/* Shows what changed between two runs, as text or JSON. Each is a store, "STORE:RUN", or the number
+ * of a run in "db". `*verdict` is DC_OK, DC_BROKEN after a change, or DC_UNABLE. */
+DC_API dc_status dc_diff(const dc_request *request, const char *a, const char *b, dc_format format,
+                         uint32_t style, FILE *stream, dc_status *verdict, dc_error *error);
+
+/* Writes the files that "html", "markdown", "csv" and "junit" name, for a run as dc_diff takes it,
+ * or with NULL the last. Their paths go to `stream`, which may be NULL. */
+DC_API dc_status dc_write_reports(const dc_request *request, const char *run, FILE *stream,
+                                  dc_error *error);
+
+/* Removes runs from "db" by "keep" and "older-than", and says which, as text or JSON. */
+DC_API dc_status dc_prune(const dc_request *request, dc_format format, FILE *stream,
+                          dc_error *error);
+
 /* DC_OK, DC_BROKEN or DC_UNABLE. */
 DC_API dc_status dc_outcome_status(const dc_outcome *outcome);
 DC_API void dc_outcome_free(dc_outcome *outcome);

@@ -1,0 +1,1 @@
+target_sources(libdetcheck PRIVATE diff.c prune.c)

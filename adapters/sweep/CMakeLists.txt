@@ -1,0 +1,1 @@
+target_sources(libdetcheck PRIVATE merge.c sweep.c)
