@@ -18,7 +18,7 @@ test_python() {
 
 is_present() {
     case $1 in
-    command) command -v "$2" ;;
+    command) PATH=$PATH:/usr/sbin command -v "$2" ;;
     library) pkg-config --exists "$2" ;;
     header) cc -E -xc -include "$2" /dev/null ;;
     clang) clang -E -xc -include "$2" /dev/null ;;

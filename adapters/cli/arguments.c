@@ -75,7 +75,7 @@ static dc_status take_flag(invocation *call, const flag *f, const char *value, d
     dc_print(place, sizeof place, "--%s", f->name);
     if (own)
         *own = true;
-    else if (value && strncmp(value, "--", 2) == 0 && strcmp(f->name, "sbatch") != 0)
+    else if (value && strncmp(value, "--", 2) == 0 && !dc_in_list("sbatch,merge-sbatch", f->name))
         return DC_BAD(error, "%s needs a value, %s, before %s", place, f->value, value);
     else
         return dc_at(place, dc_request_set(call->request, f->name, value ? value : "true", error),

@@ -46,6 +46,13 @@ static dc_status contrast(const invocation *call, dc_format format, int *verdict
     return DC_OK;
 }
 
+static dc_status submit(const invocation *call, dc_format format, int *verdict, dc_error *error) {
+    dc_status swept = DC_OK;
+    DC_TRY(dc_submit_sweep(call->request, format, style_of(call), stdout, &swept, error));
+    *verdict = (int)swept;
+    return DC_OK;
+}
+
 /* Sets `*verdict`, the exit status if nothing else fails. */
 static dc_status judge(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_outcome *outcome;
@@ -100,7 +107,7 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
     case DIFF:
         return contrast(call, format, verdict, error);
     case SWEEP:
-        return call->slurm ? dc_submit_sweep(call->request, format, stdout, error)
+        return call->slurm ? submit(call, format, verdict, error)
                            : judge(call, format, verdict, error);
     case REPORT:
         return dc_write_reports(call->request, operand, stdout, error);

@@ -55,7 +55,7 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     } lists[] = {{"output", &request->outputs},   {"snapshot", &request->snapshots},
                  {"include", &request->includes}, {"watch", &request->watches},
                  {"ignore", &request->ignores},   {"ignore-kernel", &request->ignored_kernels},
-                 {"sbatch", &request->sbatch}};
+                 {"sbatch", &request->sbatch},    {"merge-sbatch", &request->merge_sbatch}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
     for (int i = 0; i < DC_COUNT(texts); i++)
@@ -81,11 +81,10 @@ static bool *find_switch(dc_request *request, const char *option) {
     const struct {
         const char *name;
         bool *field;
-    } switches[] = {{"strict", &request->strict},
-                    {"no-xfail", &request->no_xfail},
-                    {"resume", &request->resume},
-                    {"update-baseline", &request->update_baseline},
-                    {"dry-run", &request->dry_run}};
+    } switches[] = {{"strict", &request->strict},   {"no-xfail", &request->no_xfail},
+                    {"resume", &request->resume},   {"update-baseline", &request->update_baseline},
+                    {"dry-run", &request->dry_run}, {"wait", &request->wait},
+                    {"collect", &request->collect}};
     for (int i = 0; i < DC_COUNT(switches); i++)
         if (strcmp(option, switches[i].name) == 0)
             return switches[i].field;

@@ -17,10 +17,10 @@ struct dc_request {
     /* As they were typed; the command that takes one checks it. */
     const char *jobs, *budget, *shard, *shards, *baseline, *html, *markdown, *csv, *against, *keep,
         *older_than;
-    dc_items sbatch; /* dc_words */
+    dc_items sbatch, merge_sbatch; /* dc_words */
     bool has_seed;
     uint64_t seed;
-    bool strict, no_xfail, resume, update_baseline, dry_run;
+    bool strict, no_xfail, resume, update_baseline, dry_run, wait, collect;
 
     dc_text words;    /* the options again, as a command line */
     dc_items options; /* and as dc_words, in order; a switch has "true" or "false" */

@@ -157,9 +157,10 @@ DC_API dc_status dc_compare_files(const dc_request *request, const char *a, cons
 /* As dc_run, with the request's "jobs", "budget", "resume" and "shard". */
 DC_API dc_status dc_sweep(const dc_request *request, dc_outcome **outcome, dc_error *error);
 
-/* Submits that sweep to Slurm, with "shards", "sbatch" and "out", and says so as text or JSON. */
-DC_API dc_status dc_submit_sweep(const dc_request *request, dc_format format, FILE *stream,
-                                 dc_error *error);
+/* Submits that sweep to Slurm, with "shards", "sbatch" and "out", and says so as text or JSON.
+ * With "wait" or "collect", `*verdict` is the sweep's, and otherwise DC_OK. */
+DC_API dc_status dc_submit_sweep(const dc_request *request, dc_format format, uint32_t style,
+                                 FILE *stream, dc_status *verdict, dc_error *error);
 
 /* Adds the runs of the stores in `inputs`, a list that ends in NULL, to the store `out`. The
  * outcome is that of the latest of them, in which a sweep's shards count as one run. */
