@@ -39,6 +39,7 @@ static bool is_plain(unsigned char byte) {
 }
 
 void dc_text_add_escaped(dc_text *text, dc_escape escape, const char *raw) {
+    bool spells_controls = escape == DC_FOR_TERMINAL || escape == DC_FOR_XML;
     for (int length; raw && *raw; raw += length ? length : 1) {
         uint32_t code = ' ';
         for (length = 0; is_plain((unsigned char)raw[length]);)
@@ -49,7 +50,9 @@ void dc_text_add_escaped(dc_text *text, dc_escape escape, const char *raw) {
             dc_text_add(text, "\xef\xbf\xbd");
         else if (escape == DC_FOR_XML && entity(code))
             dc_text_add(text, "%s", entity(code));
-        else if (escape != DC_FOR_JSON && (code < ' ' || (code >= 0x7f && code < 0xa0)))
+        else if (escape == DC_FOR_CSV && code == '"')
+            dc_text_add(text, "\"\"");
+        else if (spells_controls && (code < ' ' || (code >= 0x7f && code < 0xa0)))
             dc_text_add(text, "\\x%02x", code);
         else
             dc_text_add(text, "%.*s", length, raw);

@@ -8,7 +8,8 @@
 typedef enum dc_escape {
     DC_FOR_JSON,     /* no more than that */
     DC_FOR_TERMINAL, /* control characters are spelt out, as \x1b */
-    DC_FOR_XML       /* likewise, but for line breaks; and markup becomes entities */
+    DC_FOR_XML,      /* likewise, but for line breaks; and markup becomes entities */
+    DC_FOR_CSV       /* as for JSON, and quotes are doubled */
 } dc_escape;
 
 void dc_text_add_escaped(dc_text *text, dc_escape escape, const char *raw);
