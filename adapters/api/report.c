@@ -2,6 +2,7 @@
 #include "adapters/api/api.h"
 #include "adapters/files/replace.h"
 #include "reports/reports.h"
+#include "reports/sheets/sheets.h"
 
 typedef struct job {
     dc_store *store;
@@ -20,6 +21,10 @@ static dc_status write_view(const void *user, FILE *stream, dc_error *error) {
     return status;
 }
 
+static void add_markdown(dc_store *store, int64_t run_id, dc_text *report) {
+    dc_report_markdown(store, run_id, NULL, report);
+}
+
 dc_status dc_write_reports(const dc_request *request, const char *run, FILE *stream,
                            dc_error *error) {
     (void)run;
@@ -30,6 +35,8 @@ dc_status dc_write_reports(const dc_request *request, const char *run, FILE *str
         void (*view)(dc_store *store, int64_t run_id, dc_text *report);
     } files[] = {
         {request->junit, dc_report_junit},
+        {request->csv, dc_report_csv},
+        {request->markdown, add_markdown},
     };
     job j = {0};
     dc_status status = dc_store_open(request->db, false, &j.store, error);

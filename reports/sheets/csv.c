@@ -13,21 +13,19 @@ static const struct {
     const char *name;
     column_kind kind;
 } columns[] = {
-    {"case_id", TEXT},    {"kernel", TEXT},      {"op", TEXT},
-    {"dtype", TEXT},      {"reduce", TEXT},      {"input", TEXT},
-    {"params", TEXT},     {"options", TEXT},     {"device", TEXT},
-    {"model", TEXT},      {"library", TEXT},     {"launcher", TEXT},
-    {"label", TEXT},      {"verdict", TEXT},     {"cause", TEXT},
-    {"reason", TEXT},     {"reps", NUMBER},      {"patterns", NUMBER},
-    {"max_ulp", NUMBER},  {"max_share", NUMBER}, {"nan_behaviour", TEXT},
-    {"exact", CHECK},     {"accuracy", CHECK},   {"repeatable", CHECK},
-    {"agreement", CHECK}, {"nan", CHECK},        {"subnormals", CHECK},
-    {"memory", CHECK},    {"invariant", CHECK},  {"zeros", CHECK},
-    {"link", TEXT},       {"rerun", TEXT},
+    {"case_id", TEXT},       {"kernel", TEXT},     {"op", TEXT},          {"dtype", TEXT},
+    {"reduce", TEXT},        {"input", TEXT},      {"params", TEXT},      {"options", TEXT},
+    {"device", TEXT},        {"model", TEXT},      {"library", TEXT},     {"launcher", TEXT},
+    {"label", TEXT},         {"verdict", TEXT},    {"cause", TEXT},       {"reason", TEXT},
+    {"reps", NUMBER},        {"patterns", NUMBER}, {"max_ulp", NUMBER},   {"max_share", NUMBER},
+    {"nan_behaviour", TEXT}, {"exact", CHECK},     {"accuracy", CHECK},   {"repeatable", CHECK},
+    {"agreement", CHECK},    {"nan", CHECK},       {"subnormals", CHECK}, {"memory", CHECK},
+    {"invariant", CHECK},    {"zeros", CHECK},     {"link", TEXT},        {"rerun", TEXT},
 };
 
 /* A spreadsheet runs a cell that starts with one of = + - @, also in quotes or after blanks. An
- * apostrophe prevents that. Text that starts with one gets another, so that a reader can undo it. */
+ * apostrophe prevents that. Text that starts with one gets another, so that a reader can undo it.
+ */
 static bool needs_apostrophe(const char *raw) {
     const char *first = raw + strspn(raw, " \n");
     return *raw == '\'' || (*first && strchr("=+-@\t\r", *first));

@@ -46,7 +46,8 @@ static void add_span(dc_text *text, const char *raw, bool in_table) {
         fence[count] = '`';
     if (*at) {
         /* A renderer drops a space from each end, unless there are only spaces. */
-        bool padded = at[strspn(at, " ")] && (strchr("` ", *at) || strchr("` ", at[strlen(at) - 1]));
+        bool padded =
+            at[strspn(at, " ")] && (strchr("` ", *at) || strchr("` ", at[strlen(at) - 1]));
         dc_text_add(text, "%s%s", fence, padded ? " " : "");
         for (const char *bar; in_table && (bar = strchr(at, '|')); at = bar + 1)
             dc_text_add(text, "%.*s\\|", (int)(bar - at), at);
