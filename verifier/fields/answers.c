@@ -36,8 +36,13 @@ dc_status dc_grid_solve(dc_subject *subject, dc_error *error) {
     dc_trajectory_free(t);
     *t = dc_trajectory_start(&subject->problem, subject->oracle->grids, NULL);
     subject->integral = is_integral(subject);
+    if (!subject->on_the_way) {
+        free(subject->waypoints.values);
+        DC_TRY(dc_waypoints_start(&subject->waypoints, &subject->problem.grid, error));
+    }
     while (t->step + 1 < subject->problem.grid.steps) {
         DC_TRY(dc_trajectory_advance(t, error));
+        dc_waypoints_pass(&subject->waypoints, t);
         dc_meter_tick(&subject->meter, DC_EFFORT_OF_ORACLE);
     }
     dc_trajectory_settle(t);

@@ -14,6 +14,7 @@ typedef struct measuring {
     bool overflows;
     const dc_trajectory *t;
     const dc_array *output;
+    dc_mapping *mapping; /* or NULL */
 } measuring;
 
 static bool start(measuring *m) {
@@ -23,7 +24,8 @@ static bool start(measuring *m) {
 }
 
 /* The difference is exact where the low parts are 0, or are those of integers. */
-static void add(measuring *m, int count) {
+static void add(measuring *m, int64_t begin, int count) {
+    double errors[DC_STRETCH];
     for (int i = 0; i < count; i++) {
         double a = m->high[FIELD][i];
         double b = -m->high[REFERENCE][i];
@@ -32,15 +34,19 @@ static void add(measuring *m, int count) {
         double rest = (a - (sum - part)) + (b - part) + (m->low[FIELD][i] - m->low[REFERENCE][i]);
         m->high[DIFFERENCE][i] = sum + rest;
         m->low[DIFFERENCE][i] = rest - (m->high[DIFFERENCE][i] - sum);
+        errors[i] = m->high[DIFFERENCE][i];
         if (isfinite(m->low[DIFFERENCE][i]))
             continue;
         bool are_finite = isfinite(a) && isfinite(b);
+        errors[i] = a == -b || (isnan(a) && isnan(b)) ? 0 : INFINITY;
         m->overflows |= are_finite || (m->t && isfinite(b));
         for (int which = are_finite ? DIFFERENCE : FIELD; which < SUMS; which++)
             m->high[which][i] = 0;
     }
     for (int which = 0; which < SUMS; which++)
         m->oracle->norms_add(m->sums[which], m->high[which], m->low[which], count);
+    if (m->mapping)
+        dc_mapping_add(m->mapping, begin, errors, count);
 }
 
 static dc_field_norms finish(measuring *m) {
@@ -64,17 +70,30 @@ static void take(measuring *m, int which, const dc_array *array, int64_t begin, 
     }
 }
 
-dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
-                                const dc_array *reference) {
-    measuring m = {oracle};
+static dc_field_norms measure_arrays(const dc_grid_oracle *oracle, const dc_array *field,
+                                     const dc_array *reference, dc_mapping *mapping) {
+    measuring m = {.oracle = oracle, .mapping = mapping};
     bool started = start(&m);
     for (int64_t begin = 0; started && begin < field->count; begin += DC_STRETCH) {
         int count = field->count - begin < DC_STRETCH ? (int)(field->count - begin) : DC_STRETCH;
         take(&m, FIELD, field, begin, count);
         take(&m, REFERENCE, reference, begin, count);
-        add(&m, count);
+        add(&m, begin, count);
     }
     return finish(&m);
+}
+
+dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
+                                const dc_array *reference) {
+    return measure_arrays(oracle, field, reference, NULL);
+}
+
+void dc_contrast_fields(const dc_trajectory *t, const dc_array *field, const dc_array *reference,
+                        const uint8_t *marks, dc_contrast *contrast) {
+    dc_mapping mapping;
+    dc_mapping_start(&mapping, &t->problem->grid, marks);
+    contrast->norms = measure_arrays(t->oracle, field, reference, &mapping);
+    dc_mapping_finish(&mapping, &contrast->map);
 }
 
 static void measure_span(void *user, dc_stretch *s, bool in_rim) {
@@ -83,14 +102,18 @@ static void measure_span(void *user, dc_stretch *s, bool in_rim) {
     take(m, FIELD, m->output, s->begin, s->count);
     memcpy(m->high[REFERENCE], s->high, sizeof(double) * (size_t)s->count);
     memcpy(m->low[REFERENCE], s->low, sizeof(double) * (size_t)s->count);
-    add(m, s->count);
+    add(m, s->begin, s->count);
 }
 
-dc_field_norms dc_norms_from_exact(const dc_trajectory *t, const dc_array *output) {
-    measuring m = {.oracle = t->oracle, .t = t, .output = output};
+void dc_contrast_exact(const dc_trajectory *t, const dc_array *output, const uint8_t *marks,
+                       dc_contrast *contrast) {
+    dc_mapping mapping;
+    measuring m = {.oracle = t->oracle, .t = t, .output = output, .mapping = &mapping};
+    dc_mapping_start(&mapping, &t->problem->grid, marks);
     if (start(&m))
         dc_each_span(&t->problem->grid, false, measure_span, &m);
-    return finish(&m);
+    contrast->norms = finish(&m);
+    dc_mapping_finish(&mapping, &contrast->map);
 }
 
 void dc_mark_differences(const dc_array *a, const dc_array *b, uint8_t *marks) {

@@ -4,6 +4,7 @@
 
 #include "verifier/fields/region.h"
 #include "verifier/fields/trajectory.h"
+#include "verifier/plots/map.h"
 
 /* Norms leave out the cells where either field is not finite. */
 typedef struct dc_field_norms {
@@ -15,6 +16,7 @@ typedef struct dc_contrast {
     int64_t step, after; /* it shows at the one step, and did not at the other */
     dc_region region;
     dc_field_norms norms;
+    dc_error_map map;
 } dc_contrast;
 
 typedef enum dc_contrast_kind {
@@ -30,9 +32,14 @@ extern const char *const dc_contrast_names[];
 dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
                                 const dc_array *reference);
 
-/* Against the trajectory's next step, as the double-double oracle has it. A cell that should be
- * finite and is not makes the difference infinite. */
-dc_field_norms dc_norms_from_exact(const dc_trajectory *t, const dc_array *output);
+/* Fills in the norms and the map, likewise. `marks` has a byte for each cell, or is NULL. */
+void dc_contrast_fields(const dc_trajectory *t, const dc_array *field, const dc_array *reference,
+                        const uint8_t *marks, dc_contrast *contrast);
+
+/* The same against the trajectory's next step, as the double-double oracle has it. A cell that
+ * should be finite and is not makes the difference infinite. */
+void dc_contrast_exact(const dc_trajectory *t, const dc_array *output, const uint8_t *marks,
+                       dc_contrast *contrast);
 
 /* Marks where the bits differ. All NaNs count as one value. */
 void dc_mark_differences(const dc_array *a, const dc_array *b, uint8_t *marks);

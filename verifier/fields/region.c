@@ -37,13 +37,23 @@ dc_region dc_region_of(const dc_grid *grid, const uint8_t *marks, int64_t steps)
     return region;
 }
 
+/* A partition, as read. */
+typedef struct division {
+    dc_seams seams;
+    int32_t *distances[DC_AXES]; /* from the nearest seam; one allocation */
+} division;
+
 /* Puts 1 on both sides of the seam before `cut`. */
-static void add_seam(int32_t *distances, int64_t side, int64_t cut) {
-    distances[cut % side] = distances[(cut + side - 1) % side] = 1;
+static void add_seam(division *d, int axis, int64_t side, int64_t cut) {
+    d->distances[axis][cut % side] = d->distances[axis][(cut + side - 1) % side] = 1;
+    if (d->seams.count[axis] < DC_SEAMS_KEPT)
+        d->seams.before[axis][d->seams.count[axis]] = cut;
+    d->seams.count[axis]++;
 }
 
-static dc_status read_axis(const dc_grid *grid, int axis, char *text, int32_t *distances,
+static dc_status read_axis(const dc_grid *grid, int axis, char *text, division *d,
                            dc_error *error) {
+    int32_t *distances = d->distances[axis];
     int64_t side = grid->shape[axis];
     int64_t parts = 0;
     int64_t cut = 0;
@@ -51,14 +61,14 @@ static dc_status read_axis(const dc_grid *grid, int axis, char *text, int32_t *d
         DC_TRY(
             dc_parse_int("the number of parts", text, 1, side < FAR ? side : FAR, &parts, error));
         for (int32_t part = 1; part < parts; part++)
-            add_seam(distances, side, dc_share(side, part, (int32_t)parts));
+            add_seam(d, axis, side, dc_share(side, part, (int32_t)parts));
     } else {
         for (const char *word; (word = strsep(&text, "+")); parts++) {
             int64_t size;
             DC_TRY(dc_parse_int("a part's size", word, 1, side, &size, error));
             cut += size;
             if (cut < side)
-                add_seam(distances, side, cut);
+                add_seam(d, axis, side, cut);
         }
         if (cut != side)
             return DC_BAD(error,
@@ -66,7 +76,7 @@ static dc_status read_axis(const dc_grid *grid, int axis, char *text, int32_t *d
                           cut, side);
     }
     if (parts > 1 && grid->boundary == DC_PERIODIC)
-        add_seam(distances, side, 0);
+        add_seam(d, axis, side, 0);
     for (int64_t pass = 0; pass < 2; pass++)
         for (int64_t i = 1; i < side; i++) {
             int32_t *own = &distances[pass ? side - 1 - i : i];
@@ -76,14 +86,38 @@ static dc_status read_axis(const dc_grid *grid, int axis, char *text, int32_t *d
     return DC_OK;
 }
 
-static dc_status read_partition(const dc_grid *grid, char *text, int32_t *distances[DC_AXES],
-                                dc_error *error) {
+static dc_status read_axes(const dc_grid *grid, char *text, division *d, dc_error *error) {
     for (int axis = DC_AXES - grid->rank; text; axis++) {
         if (axis == DC_AXES)
             return DC_BAD(error, "it has more axes than the %d of the grid", grid->rank);
-        DC_TRY(read_axis(grid, axis, strsep(&text, "x"), distances[axis], error));
+        DC_TRY(read_axis(grid, axis, strsep(&text, "x"), d, error));
     }
     return DC_OK;
+}
+
+/* The caller frees the first axis's distances, also after a failure. */
+static dc_status read_partition(const dc_grid *grid, const char *partition, division *d,
+                                dc_error *error) {
+    int64_t count = grid->shape[0] + grid->shape[1] + grid->shape[2];
+    int32_t *all;
+    DC_TRY(dc_allocate((void **)&all, count, sizeof *all, "the partition", error));
+    *d =
+        (division){.distances = {all, all + grid->shape[0], all + grid->shape[0] + grid->shape[1]}};
+    for (int64_t i = 0; i < count; i++)
+        all[i] = FAR;
+    char *text = strdup(partition);
+    dc_status status = text ? read_axes(grid, text, d, error) : DC_NO_MEMORY(error);
+    free(text);
+    return dc_at("--partition", status, error);
+}
+
+dc_status dc_seams_of(const dc_grid *grid, const char *partition, dc_seams *seams,
+                      dc_error *error) {
+    division d = {0};
+    dc_status status = read_partition(grid, partition, &d, error);
+    *seams = d.seams;
+    free(d.distances[0]);
+    return status;
 }
 
 static void measure(const dc_grid *grid, const uint8_t *marks, int64_t steps,
@@ -116,22 +150,15 @@ static void measure(const dc_grid *grid, const uint8_t *marks, int64_t steps,
 
 dc_status dc_region_seams(const dc_grid *grid, const uint8_t *marks, int64_t steps,
                           const char *partition, dc_region *region, dc_error *error) {
-    int64_t count = grid->shape[0] + grid->shape[1] + grid->shape[2];
-    int32_t *all;
-    DC_TRY(dc_allocate((void **)&all, count, sizeof *all, "the partition", error));
-    int32_t *distances[] = {all, all + grid->shape[0], all + grid->shape[0] + grid->shape[1]};
-    for (int64_t i = 0; i < count; i++)
-        all[i] = FAR;
-    char *text = strdup(partition);
-    dc_status status = text ? read_partition(grid, text, distances, error) : DC_NO_MEMORY(error);
+    division d = {0};
+    dc_status status = read_partition(grid, partition, &d, error);
     if (status == DC_OK && marks) {
-        measure(grid, marks, steps, distances, region);
+        measure(grid, marks, steps, d.distances, region);
         dc_print(region->partition.text, sizeof region->partition.text, "%s",
                  region->farthest < FAR ? partition : "");
     }
-    free(text);
-    free(all);
-    return dc_at("--partition", status, error);
+    free(d.distances[0]);
+    return status;
 }
 
 dc_status dc_region_find_seams(const dc_grid *grid, const uint8_t *marks, int64_t steps, int parts,

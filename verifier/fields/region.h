@@ -31,6 +31,16 @@ dc_status dc_region_seams(const dc_grid *grid, const uint8_t *marks, int64_t ste
 dc_status dc_region_find_seams(const dc_grid *grid, const uint8_t *marks, int64_t steps, int parts,
                                dc_region *region, dc_error *error);
 
+enum { DC_SEAMS_KEPT = 32 };
+
+/* On each axis, the cells that the first seams lie before. */
+typedef struct dc_seams {
+    int count[DC_AXES]; /* of all */
+    int64_t before[DC_AXES][DC_SEAMS_KEPT];
+} dc_seams;
+
+dc_status dc_seams_of(const dc_grid *grid, const char *partition, dc_seams *seams, dc_error *error);
+
 typedef struct dc_region_words {
     char text[520];
 } dc_region_words;

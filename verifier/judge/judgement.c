@@ -7,8 +7,6 @@
 
 static dc_witness describe(const dc_subject *subject, const dc_contract *contract,
                            const dc_array *output, int64_t index, const dc_ruling *ruling) {
-    const dc_problem *problem = &subject->problem;
-    const dc_exact *exact = &subject->exact[index];
     dc_witness witness = {.output = output->name,
                           .index = index,
                           .dtype = output->dtype,
@@ -18,12 +16,8 @@ static dc_witness describe(const dc_subject *subject, const dc_contract *contrac
                           .ulp = ruling ? ruling->ulp : NAN,
                           .share = ruling ? ruling->share : NAN,
                           .condition = NAN};
-    if (ruling && dc_rounds(problem->dtype, problem->reduce) && problem->reduce != DC_PROD &&
-        exact->value != 0 && isfinite(ruling->error)) {
-        long double x = exact->value + exact->residual * dc_power_of_two(exact->ulp_exponent);
-        long double sum = problem->reduce == DC_MEAN ? x * exact->terms : x;
-        witness.condition = (double)((exact->up + exact->down) / fabsl(sum));
-    }
+    if (ruling && isfinite(ruling->error))
+        witness.condition = dc_condition(subject, index);
     return witness;
 }
 
@@ -80,7 +74,8 @@ static void count_checks(dc_judgement *judgement, const dc_ruling *ruling,
 }
 
 static void judge_element(const dc_subject *subject, const dc_contract *contract,
-                          const dc_array *out, int64_t index, dc_judgement *judgement) {
+                          const dc_array *out, int64_t index, dc_judgement *judgement,
+                          dc_curves *curves) {
     const dc_exact *exact = &subject->exact[index];
     uint64_t bits = dc_get(out, index);
     dc_ruling ruling = dc_rule(subject, contract, index, bits);
@@ -99,6 +94,8 @@ static void judge_element(const dc_subject *subject, const dc_contract *contract
         judgement->garbled = witness;
 
     count_checks(judgement, &ruling, &witness);
+    if (curves)
+        dc_curves_add(curves, subject, index, &ruling);
     if (!isnan(ruling.ulp))
         judgement->histogram[dc_ulp_bin(ruling.ulp)]++;
     if (ruling.share > judgement->max_share || isnan(judgement->max_share))
@@ -177,6 +174,11 @@ static void count_comparable(const dc_arrays *outputs, dc_judgement *judgement) 
 
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement) {
+    dc_judge_and_plot(subject, contract, outputs, judgement, NULL);
+}
+
+void dc_judge_and_plot(const dc_subject *subject, const dc_contract *contract,
+                       const dc_arrays *outputs, dc_judgement *judgement, dc_curves *curves) {
     if (subject->problem.op->opaque) {
         count_comparable(outputs, judgement);
         return;
@@ -205,7 +207,7 @@ void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_a
             bystanders++;
             continue;
         }
-        judge_element(subject, contract, out, index, judgement);
+        judge_element(subject, contract, out, index, judgement, curves);
         empty += subject->exact[index].terms == 0;
     }
     for (int i = 1; i < outputs->count; i++)

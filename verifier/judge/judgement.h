@@ -3,6 +3,7 @@
 #define DC_VERIFIER_JUDGE_JUDGEMENT_H
 
 #include "verifier/judge/ruling.h"
+#include "verifier/plots/curves.h"
 
 /* An element that shows something. A measure that does not apply is NaN. */
 typedef struct dc_witness {
@@ -50,6 +51,10 @@ int dc_ulp_bin(double ulp);
 /* `outputs` holds `out` first, then any of the operation's others. */
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement);
+
+/* The same, and adds each element to `curves` unless that is NULL. */
+void dc_judge_and_plot(const dc_subject *subject, const dc_contract *contract,
+                       const dc_arrays *outputs, dc_judgement *judgement, dc_curves *curves);
 
 /* Describes an element of any output, within the subject's length. */
 dc_witness dc_witness_of(const dc_subject *subject, const dc_contract *contract,

@@ -24,6 +24,19 @@ void dc_subject_free(dc_subject *subject) {
     dc_trajectory_free(&subject->trajectory);
     free(subject->exact);
     subject->exact = NULL;
+    free(subject->waypoints.values);
+    subject->waypoints = (dc_waypoints){0};
+}
+
+double dc_condition(const dc_subject *subject, int64_t group) {
+    const dc_problem *problem = &subject->problem;
+    const dc_exact *exact = &subject->exact[group];
+    if (!dc_rounds(problem->dtype, problem->reduce) || problem->reduce == DC_PROD ||
+        exact->value == 0)
+        return NAN;
+    long double x = exact->value + exact->residual * dc_power_of_two(exact->ulp_exponent);
+    long double sum = problem->reduce == DC_MEAN ? x * exact->terms : x;
+    return (double)((exact->up + exact->down) / fabsl(sum));
 }
 
 uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,

@@ -4,6 +4,7 @@
 
 #include "verifier/base/meter.h"
 #include "verifier/fields/trajectory.h"
+#include "verifier/plots/drift.h"
 
 typedef struct dc_subject {
     dc_problem problem;
@@ -14,6 +15,7 @@ typedef struct dc_subject {
 
     /* On a grid, in place of `exact`. */
     dc_trajectory trajectory; /* one step short of the outputs */
+    dc_waypoints waypoints;   /* unless it is on the way */
     bool integral;            /* no usual form rounds */
     bool on_the_way;          /* it stands for some of a case's steps: only the bound counts */
     dc_meter meter;
@@ -29,6 +31,10 @@ void dc_subject_free(dc_subject *subject);
  * NaN. `arg` is the lowest position that holds the result. */
 uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
                            dc_nan_policy nan);
+
+/* The total of a sum's or a mean's magnitudes over the magnitude of their total. NaN for another
+ * reduction, or a result of 0. */
+double dc_condition(const dc_subject *subject, int64_t group);
 
 /* How far apart two results for a group lie, in ulps of the exact one. 0 where ulps mean nothing.
  */

@@ -34,6 +34,10 @@ static void keep_varying(dc_inquiry *inquiry, dc_pattern *pattern) {
                &difference);
     for (int i = 0; i < DC_VARYING_KEPT; i++)
         keep_element(pattern, &difference.first[i]);
+    pattern->differing = difference.elements;
+    pattern->apart = difference.widest;
+    pattern->first_bits = difference.other_bits;
+    pattern->ulps_apart = difference.ulps;
     if (inquiry->result->pattern_count != 2)
         return;
     dc_compare(inquiry->subject, contract, &inquiry->last.outputs, &inquiry->reference,

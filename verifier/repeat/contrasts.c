@@ -24,6 +24,34 @@ static dc_region locate(dc_inquiry *inquiry, const uint8_t *marks, int64_t steps
     return region;
 }
 
+/* Whether a trajectory began at the case's own input, and not at a probe's. */
+static bool is_own(const dc_inquiry *inquiry, const dc_trajectory *t) {
+    return t->problem->values.data == inquiry->subject->problem.values.data;
+}
+
+static void keep(dc_inquiry *inquiry, dc_contrast_kind kind, dc_contrast *contrast) {
+    const char *given = inquiry->c->partition;
+    const char *partition = given ? given : contrast->region.partition.text;
+    if (*partition)
+        dc_inquiry_ok(inquiry, dc_seams_of(&inquiry->subject->problem.grid, partition,
+                                           &contrast->map.seams, &inquiry->error));
+    inquiry->result->contrasts[kind] = *contrast;
+}
+
+/* Of outputs that one call made from the case's own input. */
+static void note_drift(dc_inquiry *inquiry, const dc_trajectory *t) {
+    const dc_grid *grid = &inquiry->subject->problem.grid;
+    const dc_contrast *farthest = &inquiry->result->contrasts[DC_DRIFT];
+    dc_contrast drift = {.output = "out", .step = t->step + 1};
+    dc_contrast_exact(t, &inquiry->last.outputs.items[0], NULL, &drift);
+    const dc_norms *off = &drift.norms.difference;
+    dc_drift_add(&inquiry->result->drift, (dc_drift_point){drift.step, grid->cells, off->max,
+                                                           off->l2 / sqrt((double)grid->cells)});
+    if (t == &inquiry->subject->trajectory &&
+        (!farthest->output || off->l2 > farthest->norms.difference.l2))
+        keep(inquiry, DC_DRIFT, &drift);
+}
+
 static void note_error(dc_inquiry *inquiry, const dc_trial *trial, int workers) {
     const dc_trajectory *t = &trial->subject->trajectory;
     const dc_arrays *outputs = &inquiry->last.outputs;
@@ -39,8 +67,10 @@ static void note_error(dc_inquiry *inquiry, const dc_trial *trial, int workers) 
         dc_region region = locate(inquiry, marks, t->step + 1 - t->since, workers);
         if (!region.cells)
             continue;
-        inquiry->result->contrasts[DC_ERROR_AT] = (dc_contrast){
-            output->name, t->step + 1, t->since, region, dc_norms_from_exact(t, output)};
+        dc_contrast contrast = {output->name, t->step + 1, t->since, region};
+        dc_contrast_exact(t, output, marks, &contrast);
+        contrast.map.of_probe = !is_own(inquiry, t);
+        keep(inquiry, DC_ERROR_AT, &contrast);
         inquiry->error_cause = dc_explain_error(trial->subject, output, marks, &region);
         break;
     }
@@ -55,12 +85,14 @@ void dc_note_field(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetiti
     if (trial->role == DC_OWN_INPUT) {
         inquiry->carried_bound = judgement->carried_bound;
         inquiry->limit_open |= judgement->limit_open;
-        dc_field_norms norms = dc_norms_from_exact(t, &inquiry->last.outputs.items[0]);
-        if (!contrasts[DC_DRIFT].output ||
-            norms.difference.l2 > contrasts[DC_DRIFT].norms.difference.l2)
-            contrasts[DC_DRIFT] =
-                (dc_contrast){.output = "out", .step = t->step + 1, .norms = norms};
     }
+    /* A first step that is right has its waypoint, which costs far less. */
+    if (trial->role == DC_OWN_INPUT ||
+        (is_own(inquiry, t) && t->since == 0 && (t->step > 0 || judgement->wrong)))
+        note_drift(inquiry, t);
+    else if (is_own(inquiry, t) && t->step == 0)
+        dc_drift_measure(&inquiry->result->drift, &inquiry->subject->waypoints, 1,
+                         &inquiry->last.outputs.items[0]);
     if (is_first_wrong || (judgement->wrong && trial->subject->on_the_way))
         note_error(inquiry, trial, repetition->workers);
 }
@@ -79,8 +111,9 @@ void dc_note_field_variation(dc_inquiry *inquiry, const dc_arrays *first, const 
         dc_region region = locate(inquiry, marks, steps, workers);
         if (!region.cells)
             continue;
-        inquiry->result->contrasts[DC_VARIED_AT] = (dc_contrast){
-            a->name, step, step - steps, region, dc_norms_between(subject->oracle->grids, b, a)};
+        dc_contrast contrast = {a->name, step, step - steps, region};
+        dc_contrast_fields(&subject->trajectory, b, a, marks, &contrast);
+        keep(inquiry, DC_VARIED_AT, &contrast);
         dc_diagnosis *cause = &inquiry->variation_cause;
         *cause = (dc_diagnosis){0};
         if (dc_flushing_explains(a, b, marks))

@@ -84,6 +84,8 @@ static bool judge_snapshot(dc_inquiry *inquiry, dc_subject *part, int64_t step,
         p->widest = judgement.carried_bound > p->widest ? judgement.carried_bound : p->widest;
     }
     dc_trajectory_follow(t, fields);
+    dc_drift_measure(&inquiry->result->drift, &inquiry->subject->waypoints, step,
+                     &fields->items[0]);
     p->wrong = judgement.wrong;
     return !p->wrong;
 }

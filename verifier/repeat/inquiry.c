@@ -234,7 +234,8 @@ void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repet
                       dc_judgement *judgement) {
     dc_contract contract = dc_inquiry_contract(inquiry, trial->role);
     const dc_arrays *outputs = &inquiry->last.outputs;
-    dc_judge(trial->subject, &contract, outputs, judgement);
+    dc_judge_and_plot(trial->subject, &contract, outputs, judgement,
+                      trial->role == DC_OWN_INPUT ? &inquiry->result->curves : NULL);
     inquiry->structure_wrong |= judgement->structure_wrong;
     if (trial->subject->problem.op->opaque)
         return;

@@ -42,6 +42,12 @@ typedef struct dc_pattern {
     int kept;
     dc_witness elements[DC_WORST_KEPT + DC_VARYING_KEPT];
     dc_arrays *outputs; /* NULL past the size that is stored */
+
+    /* Against the first pattern. */
+    int64_t differing;   /* elements */
+    dc_witness apart;    /* the one that differs most */
+    uint64_t first_bits; /* what the first pattern has there */
+    double ulps_apart;
 } dc_pattern;
 
 typedef struct dc_configuration {
@@ -86,6 +92,8 @@ typedef struct dc_result {
     int64_t exact_zeros;
     int64_t missed_zeros;
     const char *nan_behaviour;
+    dc_curves curves;
+    dc_drift drift; /* on a grid */
 
     /* Of a collective, over the input and its probes. */
     double pe_spread; /* the most ulps between two PEs' results */

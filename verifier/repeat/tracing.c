@@ -62,7 +62,7 @@ static dc_short_text label_for(const dc_trial *trial, const char *format, int64_
 
 /* Sets `*end` to the hash of the last outputs, unless some step could not be decided. */
 static outcome walk(dc_inquiry *inquiry, const dc_trial *whole, dc_repetition repetition,
-                    dc_hash *end) {
+                    dc_hash *end, dc_drift *drift) {
     const dc_subject *subject = whole->subject;
     const dc_problem *problem = &subject->problem;
     dc_subject one = first_steps(subject, 1);
@@ -87,6 +87,7 @@ static outcome walk(dc_inquiry *inquiry, const dc_trial *whole, dc_repetition re
         for (int o = 0; o < state.count; o++)
             memcpy(state.items[o].data, outputs->items[o].data, dc_array_bytes(&state.items[o]));
         dc_trajectory_follow(t, &state);
+        dc_drift_measure(drift, &subject->waypoints, t->step, &state.items[0]);
         decided &= !judgement.checks[DC_CHECK_ACCURACY].undecided;
         if (whole->role == DC_OWN_INPUT)
             inquiry->result->max_share = fmax(inquiry->result->max_share, judgement.max_share);
@@ -139,10 +140,15 @@ bool dc_trace_steps(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetit
                     dc_hash outcome_hash, bool is_open) {
     search s = {inquiry, trial, repetition};
     dc_hash end = {0};
+    dc_drift drift = {0};
     bool takes_steps = trial->subject->problem.grid.steps > 1;
-    outcome walked = takes_steps ? walk(inquiry, trial, *repetition, &end) : NOT_RUN;
-    if (dc_hash_equal(end, outcome_hash))
+    outcome walked = takes_steps ? walk(inquiry, trial, *repetition, &end, &drift) : NOT_RUN;
+    if (dc_hash_equal(end, outcome_hash)) {
+        /* Only now are the single steps known to be the call's own. */
+        for (int i = 0; i < drift.count; i++)
+            dc_drift_add(&inquiry->result->drift, drift.points[i]);
         return true;
+    }
     int64_t good = is_open && walked != WRONG ? find_first(&s, walked == RIGHT, call_is_wrong) : -1;
     if (good >= 0)
         inquiry->result->contrasts[DC_ERROR_AT].after = good;

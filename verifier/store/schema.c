@@ -120,7 +120,10 @@ const char *const dc_migrations[] = {
     "  max_ulp REAL,\n"
     "  histogram TEXT, -- a JSON list: errors up to 0.5 ulp, up to 1, 2, 4 ...\n"
     "  output_hash TEXT, -- NULL if the output was too large to keep\n"
-    "  first_model TEXT\n"
+    "  first_model TEXT,\n"
+    "  -- Against the first pattern: how many elements differ, and the one that differs most.\n"
+    "  differing INTEGER, apart_output TEXT, apart_element INTEGER, apart_dtype TEXT,\n"
+    "  apart_bits TEXT, apart_first_bits TEXT, apart_ulps REAL\n"
     ") STRICT;\n"
     "CREATE INDEX patterns_by_result ON patterns (result_id);\n"
 

@@ -1,3 +1,4 @@
+#include "verifier/plots/save.h"
 #include "verifier/store/database.h"
 
 #include <inttypes.h>
@@ -126,14 +127,21 @@ static void add_pattern(dc_store *store, int64_t result_id, const dc_pattern *pa
     for (int bin = 0; bin < bins; bin++)
         dc_append(histogram, sizeof histogram, ",", "%" PRId64, pattern->histogram[bin]);
     const dc_repetition *first = &pattern->first;
+    const dc_witness *apart = &pattern->apart;
     dc_db_run(store,
               "INSERT INTO patterns VALUES (NULL, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?,"
-              " '[' || ? || ']', ?, ?)",
-              "itittiirttt", result_id, dc_hash_hex(pattern->hash).text, pattern->count,
+              " '[' || ? || ']', ?, ?, nullif(?, 0), ?, nullif(?, -1), ?, ?, ?, nullif(?, 0))",
+              "itittiirttt"
+              "ititttr",
+              result_id, dc_hash_hex(pattern->hash).text, pattern->count,
               ran ? dc_bits_text(DC_U64, first->seed).text : NULL,
               !ran ? "recorded" : dc_schedule_names[first->seeded ? DC_SEEDED : DC_FREE],
               (int64_t)(ran ? first->workers : 0), first->index, pattern->max_ulp, histogram,
-              output_hash.text, first->model);
+              output_hash.text, first->model, pattern->differing, apart->output,
+              apart->output ? apart->index : -1, dc_dtype_names[apart->dtype],
+              apart->output ? dc_bits_text(apart->dtype, apart->bits).text : NULL,
+              apart->output ? dc_bits_text(apart->dtype, pattern->first_bits).text : NULL,
+              pattern->ulps_apart);
     int64_t pattern_id = sqlite3_last_insert_rowid(store->db);
     for (int i = 0; i < pattern->kept; i++) {
         const dc_witness *w = &pattern->elements[i];
@@ -224,6 +232,7 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
     for (int kind = 0; kind < DC_CONTRASTS; kind++)
         add_contrast(store, id, dc_contrast_names[kind], &result->contrasts[kind]);
     add_divergence(store, id, &result->divergence);
+    dc_save_plots(store, id, result);
     for (int i = 0; i < result->configuration_count; i++) {
         const dc_configuration *configuration = &result->configurations[i];
         dc_db_run(store, "INSERT INTO configurations VALUES (?, nullif(?, 0), ?, ?, ?, ?)",
