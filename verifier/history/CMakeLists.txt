@@ -1,0 +1,2 @@
+target_sources(verifier PRIVATE
+  baseline_store.c changes.c circumstances.c fingerprint.c likeness.c outline.c pairing.c runs.c)
