@@ -1,3 +1,5 @@
+target_sources(libdetcheck PRIVATE srun.c)
+
 add_executable(keeper keeper.c)
 set_target_properties(keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck)
 install(TARGETS keeper DESTINATION ${DETCHECK_HOME})

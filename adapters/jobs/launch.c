@@ -3,6 +3,7 @@
 #include "adapters/api/command.h"
 #include "adapters/jobs/folder.h"
 #include "adapters/jobs/keeping.h"
+#include "adapters/jobs/srun.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -64,11 +65,12 @@ static bool fail_on_files(dc_running_job *job, int code, dc_execution *execution
     return give_up(job, DC_FAILED, execution);
 }
 
-static bool has_ended(const dc_running_job *job, char *how, size_t size) {
+static bool has_ended(dc_running_job *job, char *how, size_t size) {
     int status;
     ssize_t bytes = recv(job->socket, &status, sizeof status, MSG_DONTWAIT);
     if (bytes < 0)
         return false;
+    job->cancelled = bytes == sizeof status && dc_job_was_cancelled(status, log_of(job).text);
     if (bytes != sizeof status)
         dc_print(how, size, "its keeper was killed");
     else if (WIFEXITED(status))
@@ -139,12 +141,15 @@ static bool collect(dc_running_job *job, double timeout, dc_execution *execution
             list_silent(job, silent, sizeof silent);
             if (ended)
                 dc_print(execution->message, sizeof execution->message, "the job %s: %s",
-                         starting ? "did not start" : "died", how);
+                         starting         ? "did not start"
+                         : job->cancelled ? "was ended from outside"
+                                          : "died",
+                         how);
             else
                 dc_print(execution->message, sizeof execution->message,
                          "%s did not %s within %g s; --timeout sets the limit", silent,
                          starting ? "start" : "return", timeout);
-            bool failed = starting || blame_error(job, execution);
+            bool failed = starting || job->cancelled || blame_error(job, execution);
             return give_up(job, failed ? DC_FAILED : ended ? DC_CRASHED : DC_HUNG, execution);
         }
         dc_wire_pause(waited);
@@ -198,7 +203,7 @@ static dc_status write_command(dc_pool *pool, const dc_running_job *job, const d
 }
 
 /* Returns an errno value. */
-static int spawn_keeper(dc_running_job *job, char **words) {
+static int spawn_keeper(dc_running_job *job, char **words, char **environment) {
     posix_spawn_file_actions_t actions;
     dc_path log = log_of(job);
     posix_spawn_file_actions_init(&actions);
@@ -207,7 +212,7 @@ static int spawn_keeper(dc_running_job *job, char **words) {
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.text,
                                      O_WRONLY | O_CREAT | O_APPEND, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int code = dc_keeper_start(words, environ, &actions, &job->keeper, &job->socket);
+    int code = dc_keeper_start(words, environment, &actions, &job->keeper, &job->socket);
     posix_spawn_file_actions_destroy(&actions);
     if (code)
         unlink(log.text);
@@ -219,10 +224,11 @@ static dc_status start_keeper(dc_pool *pool, dc_running_job *job, const dc_job *
     dc_items words = {0};
     DC_TRY(write_command(pool, job, how, &words, error));
     char **vector = dc_command_vector(pool, &words);
+    char **environment = dc_srun_environment(pool);
     job->messages = calloc((size_t)job->pes, sizeof *job->messages);
-    if (!vector || !job->messages)
+    if (!vector || !environment || !job->messages)
         return DC_NO_MEMORY(error);
-    int code = spawn_keeper(job, vector);
+    int code = spawn_keeper(job, vector, environment);
     return code ? DC_CANNOT(error, "cannot start %s: %s", vector[0], strerror(code)) : DC_OK;
 }
 
@@ -265,8 +271,12 @@ bool dc_job_start(dc_running_job *job, const dc_job *how, int pes, double timeou
         dc_print(execution->message, sizeof execution->message, "%s", error.message);
         return give_up(job, DC_FAILED, execution);
     }
-    if (!collect(job, timeout, execution))
+    if (!collect(job, timeout, execution)) {
+        const char *advice = dc_srun_advice(how->launcher);
+        if (advice)
+            dc_append(execution->message, sizeof execution->message, "; ", "%s", advice);
         return false;
+    }
     read_greetings(job);
     return true;
 }

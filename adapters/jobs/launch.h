@@ -15,6 +15,7 @@ typedef struct dc_running_job {
     dc_path folder;
     int pes;
     uint64_t number; /* of the last round */
+    bool cancelled;  /* its launcher has ended, and not through a PE */
     dc_launch launch;
     dc_wire_message *messages; /* one for each PE: its order, and then its answer */
 } dc_running_job;
