@@ -53,7 +53,7 @@ foreach(header plugin.h types.h)
   detcheck_ship(../verifier/include/detcheck/${header} sources/detcheck/${header})
 endforeach()
 
-foreach(suite cub-reduce-by-key quick selftest stencil-study)
+foreach(suite cub-reduce-by-key nightly quick selftest stencil-study)
   detcheck_ship(suites/${suite}.yaml suites/${suite}.yaml)
 endforeach()
 
