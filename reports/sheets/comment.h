@@ -13,12 +13,13 @@ enum {
     DC_ROOM_FOR_SHARDS = 2000,
     DC_ROOM_FOR_MISSED = 2000,
     DC_ROOM_FOR_FAILURES = 7000,
+    DC_ROOM_FOR_BASELINE = 4000,
     DC_ROOM_FOR_CHANGES = 7000,
     DC_ROOM_FOR_DIFFERENCES = 2000,
-    DC_ROOM_FOR_EXAMPLES = 14000,
+    DC_ROOM_FOR_EXAMPLES = 12000,
     DC_ROOM_FOR_EXCEPTIONS = 6000,
     DC_ROOM_FOR_REMARKS = 3000,
-    DC_ROOM_FOR_KERNELS = 9000,
+    DC_ROOM_FOR_KERNELS = 8000,
     DC_ROOM_FOR_ENVIRONMENT = 2000
 };
 
@@ -32,5 +33,11 @@ typedef struct dc_md_findings {
 
 /* The caller ends each list. */
 dc_md_findings dc_md_find(dc_store *store, int64_t run_id, bool strict);
+
+/* Appends nothing for a run without one. */
+void dc_md_baseline(dc_store *store, int64_t run_id, dc_text *text);
+
+/* `changes` may be NULL. */
+void dc_md_changes(const dc_changes *changes, dc_text *text);
 
 #endif

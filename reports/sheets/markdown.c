@@ -1,11 +1,11 @@
 /* The Markdown report: the verdict, what failed and what changed, then the rest folded away. */
 #include "reports/sheets/comment.h"
 
-/* The headline has four spans of users' text, each of under 600 bytes. */
-enum { ROOM_FOR_HEADINGS = 5000, LISTS = 10, GITHUB_LIMIT = 65536, ROOM_FOR_THE_POSTER = 4000 };
+/* The headings have a few spans of users' text, each of under 600 bytes. */
+enum { ROOM_FOR_HEADINGS = 5000, LISTS = 11, GITHUB_LIMIT = 65536, ROOM_FOR_THE_POSTER = 4000 };
 
 _Static_assert(ROOM_FOR_HEADINGS + LISTS * DC_MD_FOOTNOTE + DC_ROOM_FOR_SHARDS +
-                       DC_ROOM_FOR_MISSED + DC_ROOM_FOR_FAILURES + DC_ROOM_FOR_CHANGES +
+                       DC_ROOM_FOR_MISSED + DC_ROOM_FOR_FAILURES + DC_ROOM_FOR_BASELINE + DC_ROOM_FOR_CHANGES +
                        DC_ROOM_FOR_DIFFERENCES + DC_ROOM_FOR_EXAMPLES + DC_ROOM_FOR_EXCEPTIONS +
                        DC_ROOM_FOR_REMARKS + DC_ROOM_FOR_KERNELS + DC_ROOM_FOR_ENVIRONMENT <=
                    GITHUB_LIMIT - ROOM_FOR_THE_POSTER,
@@ -98,6 +98,8 @@ static void add_kernels(dc_store *store, int64_t run_id, dc_text *text) {
 }
 
 static void add_fact(dc_md_list *list, const char *name, const char *value) {
+    if (!*value)
+        return;
     dc_text_add(&list->entry, "- ");
     dc_md_code(&list->entry, name);
     dc_text_add(&list->entry, ": ");
@@ -117,9 +119,8 @@ static void add_environment(dc_store *store, const dc_rows *run, dc_text *text) 
     dc_md_end(&list, text);
 }
 
-void dc_report_markdown(dc_store *store, int64_t run_id, const struct dc_changes *changes,
+void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *changes,
                         dc_text *report) {
-    (void)changes;
     dc_rows *run = dc_store_query(store, DC_QUERY_RUNS, run_id);
     if (!dc_rows_next(run))
         return;
@@ -129,6 +130,8 @@ void dc_report_markdown(dc_store *store, int64_t run_id, const struct dc_changes
         dc_text_add(report, "### What failed\n\n");
     dc_md_end(&found.missed, report);
     dc_md_end(&found.failures, report);
+    dc_md_baseline(store, run_id, report);
+    dc_md_changes(changes, report);
 
     dc_text body = {0};
     dc_md_end(&found.examples, &body);

@@ -2,7 +2,7 @@
 #ifndef DC_REPORTS_SHEETS_SHEETS_H
 #define DC_REPORTS_SHEETS_SHEETS_H
 
-#include "verifier/store/store.h"
+#include "verifier/history/changes.h"
 
 /* Each appends to `report`. A failure to read shows in dc_store_end_reading. */
 
@@ -10,8 +10,7 @@
 void dc_report_csv(dc_store *store, int64_t run_id, dc_text *report);
 
 /* GitHub's Markdown, in under 65,536 bytes. `changes` is NULL without an earlier run. */
-struct dc_changes;
-void dc_report_markdown(dc_store *store, int64_t run_id, const struct dc_changes *changes,
+void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *changes,
                         dc_text *report);
 
 #endif
