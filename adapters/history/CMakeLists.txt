@@ -1,1 +1,2 @@
-target_sources(libdetcheck PRIVATE diff.c prune.c)
+target_sources(libdetcheck PRIVATE
+  baseline.c baseline_file.c baseline_read.c diff.c marks.c prune.c)

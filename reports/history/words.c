@@ -115,9 +115,8 @@ void dc_add_changes_summary(const dc_changes *changes, dc_text *text) {
 }
 
 void dc_add_baseline_summary(const dc_baseline_summary *summary, dc_text *text) {
-    static const char *const words[] = {"with other bits", "missing from the file",
-                                        "not recorded",    "changed",
-                                        "added",           "not compared"};
+    static const char *const words[] = {"with other bits", "missing", "not recorded",
+                                        "changed",         "added",   "not compared"};
     int64_t matches = summary->counts[DC_BASELINE_MATCH];
     dc_text_add(text, "%" PRId64 " case%s the same", matches, dc_plural(matches));
     for (int i = 0; i < DC_COUNT(words); i++)

@@ -8,7 +8,7 @@
 /* Of one case. */
 typedef enum dc_baseline_outcome {
     DC_BASELINE_MISMATCH,
-    DC_BASELINE_MISSING,    /* the file has nothing to hold it to */
+    DC_BASELINE_MISSING,    /* bits that should be there are not, in the file or in the run */
     DC_BASELINE_REFUSED,    /* an update left it out, since it failed */
     DC_BASELINE_CHANGED,    /* by an update */
     DC_BASELINE_ADDED,      /* likewise */

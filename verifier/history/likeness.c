@@ -5,20 +5,27 @@
 
 typedef enum likeness { UNKNOWN, SAME, PERHAPS_CHANCE, DIFFERENT } likeness;
 
-static bool varies(const dc_outline_case *c) {
+bool dc_varies(const dc_outline_case *c) {
     return c->repeatable == DC_FAIL || c->repeatable == DC_ALLOWED;
 }
 
-static bool is_expected_to_fail(const dc_outline_case *c) {
+bool dc_is_expected_to_fail(const dc_outline_case *c) {
     return c->verdict == DC_XFAIL || c->verdict == DC_XPASS;
 }
 
 bool dc_may_vary(const dc_outline_case *c) {
-    return !c->must_repeat || (varies(c) && c->verdict == DC_XFAIL);
+    return !c->must_repeat || (dc_varies(c) && c->verdict == DC_XFAIL);
 }
 
 bool dc_has_bits(const dc_outline_case *c) {
-    return c->configurations && c->verdict != DC_ERROR && c->verdict != DC_SKIP;
+    return c->configurations && c->verdict != DC_ERROR && c->verdict != DC_SKIP &&
+           strcmp(c->cause, dc_cause_names[DC_CAUSE_CRASH]) != 0 &&
+           strcmp(c->cause, dc_cause_names[DC_CAUSE_HANG]) != 0;
+}
+
+bool dc_is_serial(const dc_outline_case *c, const dc_bits *bits) {
+    return bits->workers == 1 && strcmp(c->platform->device, "cpu") == 0 &&
+           strcmp(c->cause, dc_cause_names[DC_CAUSE_PROCESS]) != 0 && c->repeatable != DC_SKIP;
 }
 
 static bool ran_freely(const dc_outline_case *c) {
@@ -30,8 +37,8 @@ static bool ran_freely(const dc_outline_case *c) {
 
 /* Neither run promised one pattern. A known failure that varies may also happen not to. */
 static bool is_lenient(const dc_outline_case *a, const dc_outline_case *b) {
-    return (dc_may_vary(a) || dc_may_vary(b)) && (dc_may_vary(a) || is_expected_to_fail(a)) &&
-           (dc_may_vary(b) || is_expected_to_fail(b));
+    return (dc_may_vary(a) || dc_may_vary(b)) && (dc_may_vary(a) || dc_is_expected_to_fail(a)) &&
+           (dc_may_vary(b) || dc_is_expected_to_fail(b));
 }
 
 static likeness compare_bits(const dc_bits *a, const dc_bits *b, bool lenient) {
@@ -43,9 +50,7 @@ static likeness compare_bits(const dc_bits *a, const dc_bits *b, bool lenient) {
         return a->first_seeded == b->first_seeded ? SAME : DIFFERENT;
     if (!a->steady || !b->steady)
         return UNKNOWN;
-    /* One thread has one schedule, but on a GPU a worker is a warp in each of many blocks. */
-    bool serial = a->workers == 1 && b->workers == 1 && !*a->model && !*b->model;
-    return lenient && !serial ? PERHAPS_CHANCE : DIFFERENT;
+    return lenient ? PERHAPS_CHANCE : DIFFERENT;
 }
 
 /* With the same workers, and on the same model of GPU if there is a choice. */
@@ -92,7 +97,8 @@ static dc_gap compare_configurations(dc_change *change, bool lenient) {
     bool paired = false;
     for (int i = 0; i < b->configurations; i++) {
         const dc_bits *other = counterpart(&b->bits[i], a);
-        likeness found = other ? compare_bits(other, &b->bits[i], lenient) : UNKNOWN;
+        bool serial = other && dc_is_serial(a, other) && dc_is_serial(b, &b->bits[i]);
+        likeness found = other ? compare_bits(other, &b->bits[i], lenient && !serial) : UNKNOWN;
         if (found == DIFFERENT)
             note_difference(change, other, &b->bits[i]);
         paired |= other != NULL;
@@ -120,9 +126,9 @@ static void compare_repeatability(dc_change *change, bool lenient) {
     const dc_outline_case *a = change->before;
     const dc_outline_case *b = change->after;
     bool lost = lenient ? change->kinds & DC_BIT(DC_CHANGE_UNREPEATABLE) && !seeded_vary(a)
-                        : a->repeatable == DC_PASS && varies(b);
-    bool gained = lenient ? change->kinds & DC_BIT(DC_CHANGE_REPEATABLE) && !varies(b)
-                          : varies(a) && b->repeatable == DC_PASS;
+                        : a->repeatable == DC_PASS && dc_varies(b);
+    bool gained = lenient ? change->kinds & DC_BIT(DC_CHANGE_REPEATABLE) && !dc_varies(b)
+                          : dc_varies(a) && b->repeatable == DC_PASS;
     change->kinds &= ~(DC_BIT(DC_CHANGE_UNREPEATABLE) | DC_BIT(DC_CHANGE_REPEATABLE));
     change->kinds |= lost     ? DC_BIT(DC_CHANGE_UNREPEATABLE)
                      : gained ? DC_BIT(DC_CHANGE_REPEATABLE)
@@ -154,8 +160,8 @@ void dc_compare_cases(dc_change *change) {
 
     /* Free schedules show a known variation, or mixed answers to NaN, only some of the time. */
     bool by_chance = !change->kinds && (ran_freely(a) || ran_freely(b));
-    bool expected = is_expected_to_fail(a) && is_expected_to_fail(b);
-    if (a->verdict != b->verdict && !(by_chance && expected && (varies(a) || varies(b))))
+    bool expected = dc_is_expected_to_fail(a) && dc_is_expected_to_fail(b);
+    if (a->verdict != b->verdict && !(by_chance && expected && (dc_varies(a) || dc_varies(b))))
         change->kinds |= DC_BIT(DC_CHANGE_VERDICT);
     bool may_mix = lenient && (expected || (!a->must_keep_nan && !b->must_keep_nan)) &&
                    (is_mixed(a->nan_behaviour) || is_mixed(b->nan_behaviour));
