@@ -150,6 +150,8 @@ static dc_status count_output(counting *census, const dc_repetition *repetition,
     dc_configuration *configuration = &result->configurations[current];
     dc_pattern *pattern = &result->patterns[number];
     pattern->count++;
+    dc_fingerprint_add(&configuration->fingerprint, repetition, inquiry->last.seeded, hash,
+                       pattern->max_ulp);
     ++*(inquiry->last.seeded ? &configuration->seeded_reps : &configuration->free_reps);
     configuration->patterns += pattern->last_configuration != current;
     pattern->last_configuration = current;

@@ -3,6 +3,7 @@
 #define DC_VERIFIER_REPEAT_RESULT_H
 
 #include "verifier/fields/contrast.h"
+#include "verifier/history/fingerprint.h"
 #include "verifier/judge/agreement.h"
 #include "verifier/judge/difference.h"
 #include "verifier/repeat/divergence.h"
@@ -56,6 +57,7 @@ typedef struct dc_configuration {
     int64_t seeded_reps;
     int64_t free_reps;
     int64_t patterns;
+    dc_fingerprint fingerprint;
 } dc_configuration;
 
 /* What a column of a collective is kept to show. */

@@ -9,7 +9,7 @@
 
 const char *const dc_migrations[] = {
     "CREATE TABLE runs (\n"
-    "  run_id INTEGER PRIMARY KEY,\n"
+    "  run_id INTEGER PRIMARY KEY AUTOINCREMENT, -- so that pruning frees no number\n"
     "  uuid TEXT NOT NULL UNIQUE,\n"
     "  command TEXT NOT NULL,\n"
     "  suite TEXT,\n"

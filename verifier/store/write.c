@@ -1,3 +1,4 @@
+#include "verifier/history/outline.h"
 #include "verifier/plots/save.h"
 #include "verifier/store/database.h"
 
@@ -239,6 +240,7 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
                   "iiiiit", id, (int64_t)(ran ? configuration->workers : 0),
                   configuration->seeded_reps, configuration->free_reps, configuration->patterns,
                   configuration->model);
+        dc_store_add_fingerprint(store, id, i, ran, configuration, &configuration->fingerprint);
     }
     for (int64_t i = 0; i < result->pattern_count; i++)
         add_pattern(store, id, &result->patterns[i], ran);
