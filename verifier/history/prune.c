@@ -1,0 +1,101 @@
+#include "verifier/history/prune.h"
+
+#include "verifier/history/query.h"
+
+static int64_t number(dc_store *store, const char *sql) {
+    dc_rows *rows = dc_db_statement(store, sql);
+    int64_t value = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
+    sqlite3_reset(rows->statement);
+    return value;
+}
+
+static int64_t bytes_of(dc_store *store) {
+    return number(store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+}
+
+static const char *copy(dc_pool *pool, const dc_rows *row, const char *column) {
+    const char *text = dc_row_text(row, column);
+    const char *kept = text ? dc_pool_print(pool, "%s", text) : NULL;
+    dc_db_ok(row->store, text && !kept ? SQLITE_NOMEM : SQLITE_OK);
+    return kept;
+}
+
+static dc_status find_old(dc_store *store, const dc_retention *retention, dc_pool *pool,
+                          dc_items *old, dc_error *error) {
+    dc_rows *row = dc_db_query(
+        store,
+        "SELECT *, (SELECT count(*) FROM results WHERE results.run_id = r.run_id) AS cases FROM ("
+        " SELECT *, count(finished) OVER (PARTITION BY suite ORDER BY started DESC, run_id DESC"
+        "  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer FROM runs) AS r"
+        " WHERE newer >= ?1 AND (?2 = 0 OR"
+        "  (julianday('now') - julianday(coalesce(finished, started))) * 86400 > ?2)"
+        " ORDER BY started, run_id",
+        retention->keep);
+    if (!store->failure)
+        dc_db_ok(store, sqlite3_bind_double(row->statement, 2, retention->seconds));
+    while (dc_rows_next(row)) {
+        dc_old_run run = {dc_row_int(row, "run_id"), dc_row_int(row, "cases"),
+                          copy(pool, row, "suite"), copy(pool, row, "started"),
+                          copy(pool, row, "verdict")};
+        DC_TRY(dc_items_add(pool, old, dc_pool_copy(pool, &run, sizeof run), error));
+    }
+    return dc_store_end_reading(store, error);
+}
+
+static bool dc_run_is_live(dc_store *store, int64_t run_id) {
+    return dc_db_number(store, "SELECT finished IS NULL FROM runs WHERE run_id = ?", run_id);
+}
+
+static bool has_live_run(dc_store *store) {
+    bool live = false;
+    for (dc_rows *row = dc_db_statement(store, "SELECT run_id FROM runs WHERE finished IS NULL");
+         !live && dc_rows_next(row);)
+        live = dc_run_is_live(store, dc_row_int(row, "run_id"));
+    return live;
+}
+
+/* Rewriting a large file can take longer than a writer waits for it. */
+static dc_status shrink(dc_store *store, dc_pruning *pruning, dc_error *error) {
+    dc_db_begin(store);
+    dc_db_run(store,
+              "DELETE FROM outputs WHERE hash IN"
+              " (SELECT hash FROM outputs EXCEPT SELECT output_hash FROM patterns)",
+              "");
+    dc_db_run(store,
+              "DELETE FROM platforms WHERE platform_id NOT IN (SELECT platform_id FROM results)",
+              "");
+    DC_TRY(dc_db_end(store, error));
+    bool worthwhile = pruning->removed.count || number(store, "PRAGMA freelist_count");
+    bool in_use = worthwhile && has_live_run(store);
+    DC_TRY(dc_store_end_reading(store, error));
+    if (in_use)
+        dc_print(pruning->unshrunk, sizeof pruning->unshrunk, "a run is being written to it");
+    else if (worthwhile && sqlite3_exec(store->db, "VACUUM", NULL, NULL, NULL) != SQLITE_OK)
+        dc_print(pruning->unshrunk, sizeof pruning->unshrunk, "%s", sqlite3_errmsg(store->db));
+    return DC_OK;
+}
+
+dc_status dc_prune_store(dc_store *store, const dc_retention *retention, dc_pruning *pruning,
+                         dc_error *error) {
+    dc_items old = {0};
+    *pruning = (dc_pruning){.bytes_before = bytes_of(store)};
+    DC_TRY(find_old(store, retention, &pruning->pool, &old, error));
+    for (int i = 0; i < old.count; i++) {
+        dc_old_run *run = old.at[i];
+        /* Under the write lock, so that no sweep resumes it in between. */
+        if (!retention->dry_run)
+            dc_db_begin(store);
+        bool live = dc_run_is_live(store, run->id);
+        if (!live && !retention->dry_run)
+            dc_db_run(store, "DELETE FROM runs WHERE run_id = ?", "i", run->id);
+        DC_TRY(retention->dry_run ? dc_store_end_reading(store, error) : dc_db_end(store, error));
+        DC_TRY(
+            dc_items_add(&pruning->pool, live ? &pruning->spared : &pruning->removed, run, error));
+    }
+    if (!retention->dry_run)
+        DC_TRY(shrink(store, pruning, error));
+    pruning->kept = number(store, "SELECT count(*) FROM runs") -
+                    (retention->dry_run ? pruning->removed.count : 0);
+    pruning->bytes_after = bytes_of(store);
+    return dc_store_end_reading(store, error);
+}
