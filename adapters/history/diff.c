@@ -25,7 +25,8 @@ static dc_status show(const dc_request *request, const dc_run_ref runs[2], dc_fo
     dc_text text = {0};
     dc_status status = dc_find_changes(runs[0], runs[1], &changes, error);
     if (status == DC_OK) {
-        if (request->strict && changes.status == DC_OK && changes.uncompared.count)
+        if (request->strict && changes.status == DC_OK &&
+            (changes.uncompared.count || changes.partly))
             changes.status = DC_UNABLE;
         *verdict = changes.status;
         if (format == DC_FORMAT_JSON)

@@ -68,9 +68,9 @@ static json_t *shift_of(const dc_shift *shift) {
 }
 
 static json_t *totals_of(const dc_changes *c) {
-    json_t *totals =
-        json_pack("{sI sI si si}", "paired", (json_int_t)c->paired, "same", (json_int_t)c->same,
-                  "changed", c->changed.count, "uncompared", c->uncompared.count);
+    json_t *totals = json_pack("{sI sI sI si si}", "paired", (json_int_t)c->paired, "same",
+                               (json_int_t)c->same, "partly", (json_int_t)c->partly, "changed",
+                               c->changed.count, "uncompared", c->uncompared.count);
     int failed = 0;
     for (int kind = 0; kind < DC_CHANGE_KINDS; kind++)
         failed |= json_object_set_new(totals, dc_change_names[kind], json_integer(c->kinds[kind]));

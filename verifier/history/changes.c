@@ -62,6 +62,7 @@ static dc_status classify(dc_changes *c, dc_change *change, dc_error *error) {
         c->kinds[kind] += change->kinds >> kind & 1;
     if (change->kinds)
         return dc_items_add(&c->pool, &c->changed, change, error);
+    c->partly += change->partly && !change->gap;
     ++*(change->gap ? &c->gaps[change->gap] : &c->same);
     return change->gap ? dc_items_add(&c->pool, &c->uncompared, change, error) : DC_OK;
 }

@@ -38,6 +38,7 @@ typedef struct dc_change {
     const dc_outline_case *before, *after; /* one is NULL for a case that only the other run has */
     uint32_t kinds;                        /* DC_BIT of each dc_change_kind */
     dc_gap gap;
+    bool partly;                             /* only some of its configurations could be compared */
     const dc_bits *bits_before, *bits_after; /* with DC_CHANGE_BITS, the first that differ */
     double ulp_before, ulp_after;            /* the largest errors among the bits that changed */
 } dc_change;
@@ -62,6 +63,7 @@ typedef struct dc_changes {
     int64_t gaps[DC_GAPS];          /* the cases of `uncompared` with each */
     int64_t paired;                 /* cases that both runs have */
     int64_t same;                   /* those whose bits were compared, and that did not change */
+    int64_t partly;                 /* of those, the ones compared in only some configurations */
     dc_status status; /* DC_BROKEN after a change, else DC_UNABLE if a pass would mislead */
 } dc_changes;
 

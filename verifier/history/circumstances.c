@@ -79,6 +79,10 @@ dc_status dc_add_circumstances(dc_changes *c, dc_error *error) {
     DC_TRY(add_environment(c, error));
     DC_TRY(note_run(c, &c->before, "first", error));
     DC_TRY(note_run(c, &c->after, "second", error));
+    if (c->partly)
+        NOTE(c,
+             "%" PRId64 " case%s that stayed the same could be compared on only some worker counts",
+             c->partly, dc_plural(c->partly));
     bool swapped = c->paired < c->before.cases.count && c->paired < c->after.cases.count;
     if (!c->paired)
         NOTE(c, "the runs have no case in common, so no bits were compared");

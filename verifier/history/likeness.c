@@ -102,6 +102,8 @@ static dc_gap compare_configurations(dc_change *change, bool lenient) {
         if (found == DIFFERENT)
             note_difference(change, other, &b->bits[i]);
         paired |= other != NULL;
+        change->partly |=
+            found == UNKNOWN && !(only_pattern(a) && only_pattern(a) == b->bits[i].steady);
         most = found > most ? found : most;
     }
     if (paired)
