@@ -74,32 +74,53 @@ void dc_db_run(dc_store *store, const char *sql, const char *types, ...) {
     sqlite3_reset(statement);
 }
 
-static void execute(dc_store *store, const char *sql) {
+void dc_db_execute(dc_store *store, const char *sql) {
     if (!store->failure)
         dc_db_ok(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
 }
 
 /* IMMEDIATE, because a transaction that turns into a write halfway cannot wait for the lock. */
 void dc_db_begin(dc_store *store) {
-    execute(store, "BEGIN IMMEDIATE");
+    if (store->depth++ == 0)
+        dc_db_execute(store, "BEGIN IMMEDIATE");
+}
+
+static dc_status describe_failure(const dc_store *store, dc_error *error) {
+    if (store->failure == SQLITE_NOTADB)
+        return DC_BAD(error, "%s is not a detcheck store; name another file with --db",
+                      store->path);
+    return store->failure ? DC_CANNOT(error, "the store %s: %s", store->path, store->message)
+                          : DC_OK;
 }
 
 dc_status dc_store_end_reading(dc_store *store, dc_error *error) {
     for (int i = 0; i < store->prepared; i++)
         sqlite3_reset(store->statements[i].statement);
-    int failure = store->failure;
-    store->failure = SQLITE_OK;
-    if (failure == SQLITE_NOTADB)
-        return DC_BAD(error, "%s is not a detcheck store; name another file with --db",
-                      store->path);
-    return failure ? DC_CANNOT(error, "the store %s: %s", store->path, store->message) : DC_OK;
+    dc_status status = describe_failure(store, error);
+    /* Within a transaction, a failure must last until it has been rolled back. */
+    if (!store->depth)
+        store->failure = SQLITE_OK;
+    return status;
 }
 
 dc_status dc_db_end(dc_store *store, dc_error *error) {
-    execute(store, "COMMIT");
+    if (store->depth > 1) {
+        store->depth--;
+        return describe_failure(store, error);
+    }
+    store->depth = 0;
+    dc_db_execute(store, "COMMIT");
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     return dc_store_end_reading(store, error);
+}
+
+void dc_store_begin_writing(dc_store *store) {
+    dc_db_begin(store);
+}
+
+dc_status dc_store_end_writing(dc_store *store, dc_error *error) {
+    return dc_db_end(store, error);
 }
 
 static int64_t read_number(dc_store *store, const char *sql) {
@@ -132,8 +153,8 @@ static dc_status migrate(dc_store *store, dc_error *error) {
         char stamp[96];
         dc_print(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                  APPLICATION_ID, (int)version + 1);
-        execute(store, dc_migrations[version]);
-        execute(store, stamp);
+        dc_db_execute(store, dc_migrations[version]);
+        dc_db_execute(store, stamp);
     }
     return dc_db_end(store, error);
 }
@@ -154,9 +175,9 @@ static dc_status attach(dc_store *store, bool create, dc_error *error) {
                       cause ? strerror(cause) : sqlite3_errstr(code));
     }
     sqlite3_busy_timeout(store->db, BUSY_MILLISECONDS);
-    execute(store, "PRAGMA foreign_keys = ON");
+    dc_db_execute(store, "PRAGMA foreign_keys = ON");
     int64_t version;
-    execute(store, "BEGIN");
+    dc_db_execute(store, "BEGIN");
     DC_TRY(identify(store, &version, error));
     DC_TRY(dc_db_end(store, error));
     if (!create && version == 0)

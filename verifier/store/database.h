@@ -22,6 +22,7 @@ struct dc_store {
     ZSTD_CCtx *compressor;
     int failure; /* SQLite's code */
     char message[256];
+    int depth; /* of dc_db_begin */
     int prepared;
     dc_rows statements[DC_MOST_STATEMENTS];
 };
@@ -40,6 +41,10 @@ dc_rows *dc_db_statement(dc_store *store, const char *sql);
  * as NULL, t for text, with NULL and "" as NULL, and b for a pointer and a size_t. */
 void dc_db_run(dc_store *store, const char *sql, const char *types, ...);
 
+/* Runs statements that are no string constants, and take no arguments. */
+void dc_db_execute(dc_store *store, const char *sql);
+
+/* These nest, and only the outermost pair is a transaction. */
 void dc_db_begin(dc_store *store);
 
 /* Commits, or after a failure rolls back and reports it. */

@@ -97,6 +97,28 @@ static const char *const queries[DC_QUERIES] = {
         " LEFT JOIN nan_behaviours AS n ON n.run_id = ?1 AND n.kernel = c.kernel"
         "  AND n.platform_id = c.platform_id AND n.reduce = c.reduce"
         " ORDER BY c.kernel, c.platform_id, first",
+    [DC_QUERY_SWEEP] =
+        "SELECT sweeps.sweep_id, sweeps.shards, only_shard, total(state <> 'finished') AS gaps,"
+        " total(cases) AS cases, total(cases_left) AS cases_left, max(budget) AS budget,"
+        " total(resumes) AS resumes, min(rounds) AS rounds, total(extra_cases) AS extra_cases,"
+        " total(extra_reps) AS extra_reps,"
+        " (SELECT count(*) FROM results WHERE run_id = ?1 AND round > 0) AS extra_stored"
+        " FROM sweeps JOIN sweep_shards USING (run_id) WHERE run_id = ?1 GROUP BY run_id",
+    /* `elsewhere` is a run with the shard that this one lacks, and `differs` says why it is apart.
+     */
+    [DC_QUERY_SHARDS] =
+        "SELECT listed.*, elsewhere, (SELECT CASE WHEN theirs.sweep_id IS NOT ours.sweep_id THEN"
+        "   'id' WHEN theirs.plan IS NOT ours.plan THEN 'plan' ELSE 'time' END"
+        "  FROM sweeps AS theirs, sweeps AS ours WHERE theirs.run_id = elsewhere"
+        "  AND ours.run_id = ?1) AS differs"
+        " FROM sweep_shards AS listed LEFT JOIN ("
+        "  SELECT shard AS number, shards.run_id AS elsewhere, max(shards.started)"
+        "  FROM shards JOIN sweeps USING (run_id) JOIN runs USING (run_id) WHERE run_id <> ?1"
+        "  AND (sweeps.shards, coalesce(suite, '')) = (SELECT shards, coalesce(suite, '')"
+        "   FROM sweeps JOIN runs USING (run_id) WHERE run_id = ?1) GROUP BY shard)"
+        " ON number = shard AND state = 'missing' WHERE run_id = ?1 ORDER BY shard",
+    [DC_QUERY_SHARD_FACTS] =
+        "SELECT shard, name, value FROM shard_environment WHERE run_id = ?1 ORDER BY shard, rowid",
     [DC_QUERY_SMALLEST] =
         "WITH alike AS (SELECT e.*, r.dtype, r.case_id FROM results AS given JOIN results AS r"
         "  USING (run_id, kernel, platform_id, reduce) JOIN examples AS e ON e.result_id = "

@@ -16,7 +16,9 @@ const char *dc_store_path(const dc_store *store);
 const char *dc_sqlite_version(void);
 const char *dc_zstd_version(void);
 
-/* Each of these writes is one transaction. */
+/* Each of the writes below is one transaction, unless these two make several into one. */
+void dc_store_begin_writing(dc_store *store);
+dc_status dc_store_end_writing(dc_store *store, dc_error *error);
 
 typedef struct dc_fact {
     const char *name;
@@ -60,6 +62,9 @@ typedef enum dc_query {
     DC_QUERY_JOBS,
     DC_QUERY_DRIFTS,
     DC_QUERY_COLLECTIVES, /* what each did with each reduction */
+    DC_QUERY_SWEEP,       /* one row if the run is a sweep, with totals over its shards */
+    DC_QUERY_SHARDS,      /* the view `sweep_shards`: those that are missing too */
+    DC_QUERY_SHARD_FACTS, /* each shard's environment */
     /* Of a case's result: */
     DC_QUERY_CHECKS,
     DC_QUERY_WORST,

@@ -37,6 +37,9 @@ typedef struct dc_registry {
     /* For cases of one plugin, command or function at one site, and for a job with one number of
      * PEs. The caller closes it. */
     dc_status (*open_executor)(const dc_case *first, dc_executor **executor, dc_error *error);
+
+    /* Frees what the oracle keeps for the calling thread. May be NULL. */
+    void (*end_thread)(void);
 } dc_registry;
 
 #endif
