@@ -1,0 +1,95 @@
+/* "What changed": since an earlier run, and against a baseline. */
+#include "reports/history/words.h"
+#include "reports/html/parts.h"
+
+enum { FEW_CHANGES = 4 };
+
+/* Appends raw words in the one hole of `markup`, and frees them. */
+static void add_words(dc_text *text, const char *markup, dc_text *words) {
+    DC_HTML(text, markup, dc_text_get(words));
+    text->failed |= words->failed;
+    dc_text_free(words);
+}
+
+/* A case that this run lacks has nowhere to link to. */
+static void add_change(const dc_change *change, dc_text *text) {
+    const dc_outline_case *c = dc_change_case(change);
+    dc_text words = {0};
+    if (change->after)
+        DC_HTML(text, "<a href=\"#case/{}/{}\"><b>{}</b></a>", c->id, c->platform->id, c->kernel);
+    else
+        DC_HTML(text, "<b>{}</b>", c->kernel);
+    DC_HTML(text, " {}", c->name);
+    dc_add_change_text(change, &words);
+    add_words(text, "<div class=\"quiet gist\">{}</div>", &words);
+}
+
+static void add_circumstances(const dc_changes *changes, dc_text *text) {
+    for (int i = 0; i < changes->notes.count; i++)
+        DC_HTML(text, "<p class=\"quiet\">Note: {}\n", changes->notes.at[i]);
+    for (dc_gap gap = DC_NO_GAP + 1; gap < DC_GAPS; gap++)
+        if (changes->gaps[gap])
+            DC_HTML(text, "<p class=\"quiet\">{} not compared: {}\n",
+                    dc_html_count(changes->gaps[gap], "case").text, dc_gap_words[gap]);
+    if (!changes->environment.count)
+        return;
+    DC_HTML(text, "<details><summary>{} in the environment</summary><dl class=\"facts\">\n",
+            dc_html_count(changes->environment.count, "difference").text);
+    for (int i = 0; i < changes->environment.count; i++) {
+        const dc_shift *shift = changes->environment.at[i];
+        DC_HTML(text, "<dt>{}<dd>{} → {}\n", shift->name, *shift->before ? shift->before : "none",
+                *shift->after ? shift->after : "none");
+    }
+    DC_HTML(text, "</dl></details>\n");
+}
+
+static void add_comparison(const dc_changes *changes, dc_text *text) {
+    const dc_run_ref *before = &changes->before.run;
+    const char *store = dc_store_path(before->store);
+    bool is_elsewhere = strcmp(store, dc_store_path(changes->after.run.store)) != 0;
+    const char *verdict = dc_changes_verdict(changes);
+    dc_html_list list = {text, FEW_CHANGES};
+    dc_text words = {0};
+    dc_text_add(&words, "since run %lld%s%s, of %.10s: ", (long long)before->id,
+                is_elsewhere ? " in " : "", is_elsewhere ? store : "", changes->before.started);
+    dc_add_changes_summary(changes, &words);
+    DC_HTML(text, "<p><span class=\"badge {}\">{}</span> ", verdict, verdict);
+    add_words(text, "{}\n", &words);
+    for (int i = 0; i < changes->changed.count; i++)
+        if (dc_html_item(&list))
+            add_change(changes->changed.at[i], text);
+    dc_html_end(&list, "choose the verdict “changed” below, or run detcheck diff");
+    add_circumstances(changes, text);
+}
+
+static void add_baseline(dc_run_ref run, const dc_baseline_summary *summary, dc_text *text) {
+    dc_html_list list = {text, FEW_CHANGES};
+    dc_text words = {0};
+    DC_HTML(text, "<p><span class=\"badge {}\">{}</span> baseline <b>{}</b>: ",
+            dc_verdict_names[summary->verdict], dc_verdict_names[summary->verdict], summary->file);
+    dc_add_baseline_summary(summary, &words);
+    add_words(text, "{}\n", &words);
+    for (dc_rows *row = dc_query_baseline(run.store, run.id, false); dc_rows_next(row);) {
+        if (dc_row_is(row, "outcome", "uncompared") || !dc_html_item(&list))
+            continue;
+        DC_HTML(text, "<a href=\"#case/{}/{}\"><b>{}</b></a> ", dc_row_text(row, "case_id"),
+                dc_row_text(row, "platform_id"), dc_row_text(row, "kernel"));
+        dc_add_case_name(row, &words);
+        add_words(text, "{}", &words);
+        DC_HTML(text, "<div class=\"quiet gist\">{}{}{}</div>", dc_row_text(row, "outcome"),
+                dc_row_text(row, "detail") ? ": " : "", dc_row_text(row, "detail"));
+    }
+    dc_html_end(&list, "choose the verdict “changed” below");
+}
+
+void dc_html_changes(dc_run_ref run, const dc_changes *changes, dc_text *text) {
+    dc_baseline_summary baseline;
+    DC_HTML(text, "<section class=\"card\" id=\"changed\"><h2>What changed</h2>\n");
+    if (dc_read_baseline_summary(run.store, run.id, &baseline))
+        add_baseline(run, &baseline, text);
+    if (changes)
+        add_comparison(changes, text);
+    else
+        DC_HTML(text, "<p>The store has no earlier run of these cases to compare with.\n");
+    DC_HTML(text, "</section>\n");
+}

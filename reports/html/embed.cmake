@@ -1,0 +1,15 @@
+# Writes OUTPUT, a C file that defines the string NAME as the contents of FILES.
+
+set(bytes "")
+foreach(path IN LISTS FILES)
+  file(READ ${path} text)
+  string(TOLOWER "${text}" text)
+  if(text MATCHES "</script|</style|<!--")
+    message(FATAL_ERROR "${path} cannot be put into a page, since it holds ${CMAKE_MATCH_0}")
+  endif()
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," hex "${hex}")
+  string(REPLACE "0x0a," "0x0a,\n" hex "${hex}")
+  string(APPEND bytes "${hex}")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"reports/html/assets.h\"\nconst unsigned char ${NAME}[] = {\n${bytes}0};\n")

@@ -1,0 +1,99 @@
+/* The top of the first screen: the verdict, and what the run does not show. */
+#include "reports/html/parts.h"
+
+enum { FEW_REASONS = 3 };
+
+static const struct {
+    const char *verdict, *words;
+} verdicts[] = {{"fail", "failed"},
+                {"error", "ended in an error"},
+                {"xpass", "passed unexpectedly"},
+                {"inconclusive", "inconclusive"},
+                {"skip", "skipped"},
+                {"xfail", "failed as expected"},
+                {"pass", "passed"}};
+
+const char *dc_html_verdict(const dc_rows *row) {
+    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "unfinished";
+}
+
+static void add_totals(const dc_rows *totals, dc_text *text) {
+    const char *separator = "";
+    for (int i = 0; i < DC_COUNT(verdicts); i++) {
+        int64_t cases = dc_row_int(totals, verdicts[i].verdict);
+        if (cases) {
+            DC_HTML(text, "{}{} {}", separator,
+                    dc_html_count(cases, *separator ? NULL : "case").text, verdicts[i].words);
+            separator = ", ";
+        }
+    }
+    DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">",
+            *separator ? "" : "no case ran");
+    for (int i = 0; i < DC_COUNT(verdicts); i++)
+        if (dc_row_int(totals, verdicts[i].verdict))
+            DC_HTML(text, "<span class=\"{}\" style=\"flex:{}\"></span>", verdicts[i].verdict,
+                    dc_row_text(totals, verdicts[i].verdict));
+    DC_HTML(text, "</div>\n");
+}
+
+static void add_banner(dc_run_ref run, const dc_rows *row, dc_text *text) {
+    dc_rows *totals = dc_store_query(run.store, DC_QUERY_TOTALS, run.id);
+    const char *verdict = dc_html_verdict(row);
+    char started[20];
+    dc_print(started, sizeof started, "%s", dc_row_words(row, "started"));
+    started[10] = ' ';
+    DC_HTML(text, "<header class=\"banner {}\">\n<h1><b>{}</b>: ", verdict, verdict);
+    if (dc_rows_next(totals))
+        add_totals(totals, text);
+    DC_HTML(text, "<p class=\"quiet\">detcheck run {}{}{}, seed {}, started {} UTC",
+            dc_row_text(row, "run_id"), dc_row_text(row, "suite") ? " of " : "",
+            dc_row_text(row, "suite"), dc_row_text(row, "seed"), started);
+    double seconds = dc_row_real(row, "seconds");
+    if (seconds >= 0)
+        dc_text_add(text, seconds < 600 ? ", took %.1f s" : ", took %.0f min",
+                    seconds < 600 ? seconds : seconds / 60);
+    DC_HTML(text, "{}\n</header>\n", dc_row_int(row, "strict") ? ", under --strict" : "");
+}
+
+static void add_simulated(dc_run_ref run, dc_text *text) {
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_SIMULATED, (dc_page_scope){run.id});
+         dc_rows_next(row);)
+        DC_HTML(text,
+                "<p class=\"notice simulated\"><b>Simulated:</b> {} ran on a simulated GPU ({}), "
+                "not on hardware.\n",
+                dc_html_count(dc_row_int(row, "cases"), "case").text, dc_row_text(row, "model"));
+}
+
+/* The checks that some passes lack are those whose absence a reader would not expect. */
+static void add_unchecked(dc_run_ref run, dc_text *text) {
+    dc_text items = {0};
+    dc_html_list list = {&items, FEW_REASONS};
+    dc_page_scope scope = {run.id};
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_UNCHECKED, scope); dc_rows_next(row);)
+        DC_HTML(text,
+                "<p class=\"notice\"><b>Not checked:</b> <code>{}</code> {} in {} that passed.\n",
+                dc_row_text(row, "name"),
+                dc_row_is(row, "verdict", "skip") ? "was skipped" : "is inconclusive",
+                dc_html_count(dc_row_int(row, "cases"), "case").text);
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_SKIPS, scope); dc_rows_next(row);)
+        if (dc_html_item(&list))
+            DC_HTML(&items, "<span class=\"badge {}\">{}</span> {}: {}{}",
+                    dc_row_text(row, "verdict"), dc_row_text(row, "verdict"),
+                    dc_html_count(dc_row_int(row, "cases"), "case").text,
+                    dc_row_is(row, "verdict", "xpass") ? "listed as failing: " : "",
+                    dc_row_text(row, "reason"));
+    dc_html_end(&list, "filter the cases below by verdict");
+    if (list.items)
+        dc_text_add(text, "<div class=\"reasons\">%s</div>\n", dc_text_get(&items));
+    text->failed |= items.failed;
+    dc_text_free(&items);
+}
+
+void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text) {
+    add_banner(run, row, text);
+    if (!dc_row_text(row, "verdict"))
+        DC_HTML(text, "<p class=\"notice\"><b>This run did not finish.</b> It was interrupted, or "
+                      "is still going. The cases that it did not reach are not on this page.\n");
+    add_simulated(run, text);
+    add_unchecked(run, text);
+}

@@ -1,0 +1,123 @@
+// The view of one case.
+
+const CHECK_VERDICTS = { p: "pass", f: "fail", s: "skip", i: "inconclusive", a: "allowed" };
+
+function commandCard(command) {
+  const text = html("pre.command", command);
+  const copy = async ({ target }) => {
+    getSelection().selectAllChildren(text);
+    try {
+      await navigator.clipboard.writeText(command);
+      target.textContent = "Copied";
+    } catch {
+      target.textContent = "Selected";
+    }
+  };
+  return card("wide.rerun", "Reproduce", html("div.copyable", text, html("button", { click: copy }, "Copy")));
+}
+
+// A capital among the case's letters is a check that its contract requires.
+function checksCard(c, { checks, witnesses }, names) {
+  const item = (name, position) => {
+    const letter = c.checks[position];
+    const verdict = CHECK_VERDICTS[letter.toLowerCase()];
+    const check = checks.find((row) => row.position === position) ?? {};
+    const witness = witnesses.find((row) => row.shows === name);
+    return html(
+      "li",
+      html("div", html("b", name), " ", badge(verdict)),
+      html(
+        "div",
+        joined([check.detail, check.cause && `cause: ${check.cause}`], "; "),
+        witness && html("div", html("code", elementText(witness))),
+        check.seen_in && html("div.quiet", `seen in ${check.seen_in}`),
+        letter === letter.toLowerCase() && html("div.quiet", "not in the contract"),
+      ),
+    );
+  };
+  return c.verdict !== "skip" && card("wide", "Checks", html("ul.checks", names.slice(0, c.checks.length).map(item)));
+}
+
+function configurationText(k) {
+  const where = joined([k.workers && counted(k.workers, "worker"), k.model], ", ");
+  const reps = joined([k.seeded_reps && `${k.seeded_reps} seeded`, k.free_reps && `${k.free_reps} free`], " and ");
+  return html("div", joined([where, `${counted(k.patterns, "pattern")} in ${reps}`], ": "));
+}
+
+function factsCard(c, { result: r, witnesses, configurations }) {
+  const worst = witnesses.find((row) => row.shows === "worst");
+  return card(
+    "wide",
+    "Measures and contract",
+    facts([
+      ["worst element", worst && html("code", elementText(worst))],
+      ["share of the bound", r.max_share != null && `up to ${percent(r.max_share)}`],
+      ["repetitions", configurations.length > 0 && configurations.map(configurationText)],
+      ["NaN", r.nan_behaviour !== "untested" && r.nan_behaviour],
+      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp`],
+      ["accumulator", c.accumulator],
+      ["NaN policy", c.op !== "custom" && r.nan_policy],
+      ["ulp limit", r.ulp_limit],
+      ["operation", c.op],
+      ["device", joined([c.platform.device, platformName(c.platform)], ": ")],
+      ["launcher", c.platform.launcher],
+      ["version", r.version],
+      ["command", r.command && html("code", r.command)],
+    ]),
+  );
+}
+
+function caseHeading(c, r) {
+  const isLink = /^https?:\/\//.test(r.link);
+  return html(
+    `header.banner.${c.verdict}`,
+    html("h2", { tabindex: "-1" }, badge(c.verdict), " ", c.kernel),
+    html("p", joined([caseName(c), `case ${c.case_id}`], " · ")),
+    c.platform.device === "sim" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
+    r.reason && html("p", r.reason),
+    r.link && html("p", isLink ? html("a", { href: r.link, rel: "noreferrer" }, r.link) : r.link),
+    c.cause && html("p", html("b", `Cause: ${c.cause}`), r.evidence && `. ${r.evidence}`),
+    c.changes?.map((change) => html("p", html("b", change.kind), change.detail && `: ${change.detail}`)),
+    r.notes?.split("\n").map((note) => caption(`Note: ${note}`)),
+  );
+}
+
+function whyNoCurves(c) {
+  if (c.op === "custom") return "There are no plots of errors, since there is no oracle.";
+  if (["stencil", "wave"].includes(c.op)) return "Length and condition number do not apply to a grid.";
+  return "There is no plot against length or condition number: no element has both a rounding bound and a finite error.";
+}
+
+async function caseView(c, index) {
+  const [detail, curves] = await Promise.all([readCase(c), readCurves()]);
+  const keys = ["kernel", "platform_id", "dtype", "reduce", "accumulator"];
+  const alike = index.cases.filter((other) => other !== c && keys.every((key) => other[key] === c[key]));
+  const [byLength, byCondition] = Object.keys(CURVES).map((name) => curveCard(name, c, alike, curves));
+  const maps = mapCards(detail);
+  const drift = driftCard(detail);
+  const history = historyCard(c, detail, index);
+  const ran = detail.census.length > 0;
+  const absent = joined([
+    ran && !byLength && !byCondition && whyNoCurves(c),
+    byLength && !byCondition && "A product, or a result of exactly 0, has no condition number.",
+    detail.contrasts.length && !drift && "Drift was measured at one step only.",
+    !history && "No earlier run that was searched has this case.",
+  ]);
+  return [
+    html("p", html("a", { href: "#" }, "← All cases")),
+    caseHeading(c, detail.result),
+    html(
+      "div.cards",
+      detail.result.rerun && commandCard(detail.result.rerun),
+      checksCard(c, detail, index.checks),
+      divergenceCard(detail),
+      maps.filter((map) => map.matches(".wide")),
+      censusCard(detail),
+      html("div.plots",
+        exampleCards(detail), maps.filter((map) => !map.matches(".wide")),
+        drift, histogramCard(detail), byLength, byCondition, history),
+      factsCard(c, detail),
+    ),
+    absent && caption(absent),
+  ];
+}

@@ -1,0 +1,40 @@
+// Starts the page, and follows its address: #case/ID/PLATFORM shows a case, where the platform may
+// be left out and the id cut short.
+
+let departure;
+
+async function route(index) {
+  const address = location.hash;
+  const [, id, platform] = address.match(/^#case\/(\w+)(?:\/(\w+))?$/) ?? [];
+  const c = id && index.cases.find((k) => k.case_id.startsWith(id) && (!platform || k.platform_id === platform));
+  const view = c ? await caseView(c, index) : id && [html("p.notice", `This run has no case ${id}.`)];
+  if (location.hash !== address) return;
+  if (c && !byId("overview").hidden) departure = { top: scrollY, link: document.activeElement };
+  fill(byId("case"), view);
+  byId("overview").hidden = Boolean(c);
+  if (id) {
+    byId("case").querySelector("h2")?.focus();
+    scrollTo(0, 0);
+  } else if (departure) {
+    departure.link.focus();
+    scrollTo(0, departure.top);
+    departure = null;
+  }
+  document.body.dataset.shows = c ? c.case_id : "overview";
+}
+
+function complain(error) {
+  fill(byId("case"), html("p.notice", `This browser could not read the cases, or the file is incomplete: ${error.message}`));
+  document.body.dataset.shows = "failure";
+  throw error;
+}
+
+async function start() {
+  const index = await readIndex();
+  showOverview(index);
+  history.scrollRestoration = "manual";
+  addEventListener("hashchange", () => route(index).catch(complain));
+  await route(index);
+}
+
+start().catch(complain);

@@ -1,0 +1,40 @@
+// Numbers and names, as the page writes them.
+
+const count = (number) => number.toLocaleString("en-US");
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+function figure(number) {
+  if (number == null) return "";
+  if (!Number.isFinite(number)) return "∞";
+  if (number !== 0 && (number < 1e-3 || number >= 1e5))
+    return number.toExponential(2).replace(/\.?0+e/, "e").replace("e+", "e");
+  return String(Number(number.toPrecision(number < 1000 ? 3 : 5)));
+}
+
+// Rounded away from 100%, which is where a pass turns into a failure.
+function percent(share) {
+  if (share < 0.1 || share >= 1e3) return `${figure(100 * share)}%`;
+  return `${(share < 1 ? Math.floor : Math.ceil)(100 * share)}%`;
+}
+
+const joined = (parts, separator = " ") => parts.filter(Boolean).join(separator);
+const caseName = (c) => joined([c.dtype, c.reduce, c.input, c.params, c.options]);
+const caseLink = (c) => `#case/${c.case_id}/${c.platform_id}`;
+const dateOf = (time) => time.slice(0, 16).replace("T", " ");
+
+// What sets a platform apart, which is nothing for an unlabelled CPU.
+function platformName(p) {
+  const device = { sim: `simulated ${p.model ?? "GPU"}`, gpu: p.model ?? "GPU" }[p.device];
+  return joined([device, p.library, p.label], ", ");
+}
+
+function elementText(w) {
+  const place = w.output === "count" ? "the count" : `${w.output}[${w.element}]`;
+  const measures = [
+    w.ulp != null && Number.isFinite(w.ulp) && `${figure(w.ulp)} ulp`,
+    w.share > 0 && Number.isFinite(w.share) && `${percent(w.share)} of the bound`,
+    w.condition >= 10 && `condition number ${figure(w.condition)}`,
+  ];
+  const exact = w.exact_bits ? `, exact ${w.exact_bits} (${w.exact_value})` : "";
+  return joined([`${place} is ${w.bits} (${w.value})${exact}`, joined(measures, ", ")], "; ");
+}
