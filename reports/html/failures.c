@@ -9,10 +9,10 @@ static void add_failure(const dc_rows *row, dc_text *text) {
     dc_text name = {0};
     dc_add_case_name(row, &name);
     DC_HTML(text,
-            "<span class=\"badge {}\">{}</span> <a href=\"#case/{}/{}\"><b>{}</b></a>{} {}{}{}"
+            "<span class=\"badge {}\">{}</span> <a href=\"#case/{}/{}/{}\"><b>{}</b></a>{} {}{}{}"
             "<div class=\"quiet gist\">{}{}{}{}</div>",
             dc_row_text(row, "verdict"), dc_row_text(row, "verdict"), dc_row_text(row, "case_id"),
-            dc_row_text(row, "platform_id"), dc_row_text(row, "kernel"),
+            dc_row_text(row, "platform_id"), dc_row_text(row, "round"), dc_row_text(row, "kernel"),
             dc_row_is(row, "device", "sim") ? " (simulated)" : "",
             dc_html_count(cases, "case").text, dc_row_text(row, "cause") ? ": " : "",
             dc_row_text(row, "cause"), cases > 1 && name.length ? "first " : "", dc_text_get(&name),

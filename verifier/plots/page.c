@@ -17,14 +17,15 @@
 
 static const char *const queries[DC_PAGE_QUERIES] = {
     [DC_PAGE_FAILURES] =
-        "SELECT cases, case_id, platform_id, kernel, dtype, reduce, input, params, options, "
+        "SELECT cases, case_id, platform_id, round, kernel, dtype, reduce, input, params, options, "
         "verdict,"
         " cause, device, coalesce(reason, (SELECT name || coalesce(': ' || detail, '') FROM checks"
         "  WHERE result_id = first AND verdict = 'fail' ORDER BY position)) AS detail"
-        " FROM (SELECT min(result_id) AS first, count(*) AS cases FROM results AS r" ALL
+        " FROM (SELECT result_id AS first, min((round << 32) + ordinal) AS place, count(*) AS cases"
+        " FROM results AS r" ALL
         "  AND verdict IN ('fail', 'error') GROUP BY kernel, platform_id, verdict, cause)"
         " JOIN results ON result_id = first JOIN platforms USING (platform_id)"
-        " ORDER BY verdict DESC, kernel, first",
+        " ORDER BY verdict DESC, kernel, place",
     [DC_PAGE_SKIPS] = "SELECT verdict, reason, count(*) AS cases FROM results AS r" ALL
                       " AND verdict IN ('skip', 'inconclusive', 'xpass') GROUP BY verdict, reason"
                       " ORDER BY verdict, cases DESC",
@@ -43,7 +44,7 @@ static const char *const queries[DC_PAGE_QUERIES] = {
     /* `checks` has the first letter of each verdict: a capital if the check is required. */
     [DC_PAGE_CASES] =
         "SELECT result_id, case_id, platform_id, kernel, op, dtype, reduce, input, params, options,"
-        " accumulator, verdict, cause, patterns, max_ulp,"
+        " round, ordinal, accumulator, verdict, cause, patterns, max_ulp,"
         " (SELECT coalesce(group_concat(char(unicode(verdict) - 32 * required), ''), '')"
         "  FROM checks WHERE result_id = r.result_id) AS checks"
         " FROM results AS r" ALL " ORDER BY result_id",
@@ -54,7 +55,8 @@ static const char *const queries[DC_PAGE_QUERIES] = {
         " FROM runs AS own, runs AS a WHERE own.run_id = ?1"
         " AND (a.started, a.run_id) <= (own.started, own.run_id)"
         " AND (a.run_id = ?1 OR EXISTS (SELECT 1 FROM results AS r CROSS JOIN results AS t"
-        "  USING (case_id, platform_id) WHERE r.run_id = a.run_id AND t.run_id = ?1))"
+        "  USING (round, case_id, platform_id)"
+        "  WHERE r.run_id = a.run_id AND r.round = 0 AND t.run_id = ?1))"
         " ORDER BY a.started DESC, a.run_id DESC LIMIT ?4 + 1",
     [DC_PAGE_RESULTS] =
         "SELECT result_id, nan_policy, ulp_limit, reason, link, evidence, notes, max_share,"
@@ -83,8 +85,8 @@ static const char *const queries[DC_PAGE_QUERIES] = {
         "SELECT r.result_id AS result_id, t.run_id AS run_id, t.verdict AS verdict,"
         " t.patterns AS patterns, t.max_ulp AS max_ulp, (SELECT substr(pattern, 1, 12)"
         "  FROM patterns WHERE result_id = t.result_id ORDER BY pattern_id) AS pattern"
-        " FROM results AS r CROSS JOIN results AS t USING (case_id, platform_id)" SOME
-        " AND t.run_id = ?5 AND (?4 OR NOT " PASSED ")",
+        " FROM results AS r CROSS JOIN results AS t USING (round, case_id, platform_id)" SOME
+        " AND r.round = 0 AND t.run_id = ?5 AND (?4 OR NOT " PASSED ")",
 };
 
 dc_rows *dc_query_page(dc_store *store, dc_page_query query, dc_page_scope scope) {

@@ -174,6 +174,8 @@ typedef struct dc_case {
     dc_batching batching;
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
     bool optional;
+    int ordinal; /* its place in the plan */
+    int round;   /* of a sweep with a budget; 0 for the first, and for any other run */
 } dc_case;
 
 #endif

@@ -27,7 +27,8 @@ const char *const dc_migrations[] = {
 
     "CREATE TABLE planted_faults (\n"
     "  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"
-    "  kernel TEXT NOT NULL, cause TEXT, caught INTEGER NOT NULL, skipped INTEGER NOT NULL\n"
+    "  kernel TEXT NOT NULL, cause TEXT, caught INTEGER NOT NULL, skipped INTEGER NOT NULL,\n"
+    "  shard INTEGER\n"
     ") STRICT;\n"
 
     "CREATE TABLE platforms (\n"
@@ -52,7 +53,8 @@ const char *const dc_migrations[] = {
     "  pes INTEGER, pe_spread REAL, nodes INTEGER, -- of a collective\n"
     "  form TEXT NOT NULL,\n"
     "  command TEXT, directory TEXT, -- its words, quoted as for a shell, and where it starts\n"
-    "  UNIQUE (run_id, case_id, platform_id)\n"
+    "  round INTEGER NOT NULL, ordinal INTEGER NOT NULL, shard INTEGER, -- in a sweep\n"
+    "  UNIQUE (run_id, round, case_id, platform_id)\n"
     ") STRICT;\n"
 
     "CREATE TABLE checks (\n"
@@ -137,18 +139,18 @@ const char *const dc_migrations[] = {
     "CREATE VIEW case_results AS\n"
     "  SELECT run_id, case_id, kernel, op, dtype, reduce, input, device, verdict, reps, patterns,\n"
     "    nullif(max_ulp, 9e999) AS max_ulp, nan_behaviour, cause, params, options, label, reason,\n"
-    "    rerun, model, version, library, launcher, pes, pe_spread, form, command\n"
+    "    rerun, model, version, library, launcher, pes, pe_spread, form, command, round\n"
     "  FROM results JOIN platforms USING (platform_id);\n"
 
     "CREATE VIEW pe_examples AS\n"
     "  SELECT run_id, case_id, library, launcher, shows, n, element, pe, input_bits, bits,\n"
-    "    exact_bits\n"
+    "    exact_bits, round\n"
     "  FROM examples JOIN results USING (result_id) JOIN platforms USING (platform_id);\n"
 
     "CREATE VIEW field_differences AS\n"
     "  SELECT run_id, case_id, shows, output, step, after_step, cells, first_cell, extent, seams,\n"
     "    on_seams, seam_distance, l1, l2, max, field_l1, field_l2, field_max, reference_l1,\n"
-    "    reference_l2, reference_max\n"
+    "    reference_l2, reference_max, round\n"
     "  FROM contrasts JOIN results USING (result_id);\n"
 
     "CREATE VIEW program_differences AS\n"
@@ -169,12 +171,12 @@ const char *const dc_migrations[] = {
 
     "CREATE VIEW bit_patterns AS\n"
     "  SELECT run_id, case_id, pattern, count, first_seed, first_schedule, first_workers,\n"
-    "    nullif(patterns.max_ulp, 9e999) AS max_ulp, first_model\n"
+    "    nullif(patterns.max_ulp, 9e999) AS max_ulp, first_model, round\n"
     "  FROM patterns JOIN results USING (result_id);\n"
 
     "CREATE VIEW element_errors AS\n"
     "  SELECT run_id, case_id, pattern, element, bits, exact_bits, nullif(ulp, 9e999) AS ulp,\n"
-    "    output\n"
+    "    output, round\n"
     "  FROM elements JOIN patterns USING (pattern_id) JOIN results USING (result_id);\n"
 
     DC_SWEEP_TABLES DC_HISTORY_TABLES DC_PLOTS_TABLES,

@@ -32,7 +32,7 @@ dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *plan
     dc_db_begin(store);
     for (int i = 0; i < planted->count; i++) {
         const dc_planted *fault = planted->at[i];
-        dc_db_run(store, "INSERT INTO planted_faults VALUES (?, ?, ?, ?, ?)", "ittii", run_id,
+        dc_db_run(store, "INSERT INTO planted_faults VALUES (?, ?, ?, ?, ?, NULL)", "ittii", run_id,
                   fault->kernel->name, dc_cause_names[fault->cause], (int64_t)fault->caught,
                   (int64_t)!fault->tried);
     }
@@ -169,14 +169,15 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
         store,
         "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
         " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " nullif(?, 0), ?, nullif(?, 0), ?, ?, ?)",
+        " nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, NULL)",
         "itt"
         "tttttttttt"
         "ttr"
         "tttttt"
         "iirrriiittt"
         "iri"
-        "ttt",
+        "ttt"
+        "ii",
         run_id, c->id, platform,
         /* the case */
         kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
@@ -199,7 +200,9 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
         /* of a collective */
         (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes,
         /* the kernel's form */
-        form_names[kernel->form], command.length ? command.data + 1 : NULL, kernel->directory);
+        form_names[kernel->form], command.length ? command.data + 1 : NULL, kernel->directory,
+        /* its place in a sweep */
+        (int64_t)c->round, (int64_t)c->ordinal);
     dc_text_free(&command);
     dc_text_free(&params);
     dc_text_free(&options);

@@ -72,7 +72,7 @@ function caseHeading(c, r) {
   return html(
     `header.banner.${c.verdict}`,
     html("h2", { tabindex: "-1" }, badge(c.verdict), " ", c.kernel),
-    html("p", joined([caseName(c), `case ${c.case_id}`], " · ")),
+    html("p", joined([caseName(c), `case ${c.case_id}`, c.round && `extra round ${c.round}`], " · ")),
     c.platform.device === "sim" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
     r.reason && html("p", r.reason),
     r.link && html("p", isLink ? html("a", { href: r.link, rel: "noreferrer" }, r.link) : r.link),
@@ -101,7 +101,7 @@ async function caseView(c, index) {
     ran && !byLength && !byCondition && whyNoCurves(c),
     byLength && !byCondition && "A product, or a result of exactly 0, has no condition number.",
     detail.contrasts.length && !drift && "Drift was measured at one step only.",
-    !history && "No earlier run that was searched has this case.",
+    !history && (c.round ? "The cases of extra rounds have no history." : "No earlier run that was searched has this case."),
   ]);
   return [
     html("p", html("a", { href: "#" }, "← All cases")),

@@ -44,7 +44,7 @@ async function readIndex() {
     c.rank = 2 * GRAVITY.indexOf(c.verdict) + (c.changes ? 0 : 1);
   });
   return {
-    cases: index.cases.sort((a, b) => a.rank - b.rank),
+    cases: index.cases.sort((a, b) => a.rank - b.rank || a.round - b.round || a.ordinal - b.ordinal),
     checks: index.checks.map((check) => check.name),
     runs: new Map(index.runs.map((run) => [run.run_id, run])),
     limits,

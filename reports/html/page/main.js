@@ -1,12 +1,14 @@
-// Starts the page, and follows its address: #case/ID/PLATFORM shows a case, where the platform may
-// be left out and the id cut short.
+// Starts the page, and follows its address: #case/ID/PLATFORM/ROUND shows a case. The id may be cut
+// short, and what follows it left out.
 
 let departure;
 
 async function route(index) {
   const address = location.hash;
-  const [, id, platform] = address.match(/^#case\/(\w+)(?:\/(\w+))?$/) ?? [];
-  const c = id && index.cases.find((k) => k.case_id.startsWith(id) && (!platform || k.platform_id === platform));
+  const [, id, platform, round] = address.startsWith("#case/") ? address.split("/") : [];
+  const isNamed = (k) =>
+    k.case_id.startsWith(id) && (!platform || (k.platform_id === platform && k.round === Number(round ?? 0)));
+  const c = id && index.cases.find(isNamed);
   const view = c ? await caseView(c, index) : id && [html("p.notice", `This run has no case ${id}.`)];
   if (location.hash !== address) return;
   if (c && !byId("overview").hidden) departure = { top: scrollY, link: document.activeElement };

@@ -5,6 +5,7 @@ const CASES_ON_PAGE = 25;
 function caseItem(c) {
   const measures = [
     platformName(c.platform),
+    c.round && `round ${c.round}`,
     c.cause,
     c.patterns > 1 && counted(c.patterns, "pattern"),
     c.max_ulp != null && `${figure(c.max_ulp)} ulp`,
