@@ -58,10 +58,11 @@ static const char *environment_of(gate *g, const dc_platform *platform) {
 /* An option that is not listed here may leave cases or worker counts out, or put others in. */
 static bool keeps_the_cases(const dc_request *request) {
     for (int i = 0; i < request->options.count; i++)
-        if (!dc_in_list("suite,program,db,junit,baseline,update-baseline,strict,no-xfail,label,"
-                        "jobs,budget,resume,shard,reps,schedule,timeout,device,require,allow,"
-                        "max-ulp,scratch",
-                        ((dc_word *)request->options.at[i])->name))
+        if (!dc_in_list(
+                "suite,program,db,junit,baseline,update-baseline,strict,no-xfail,label,"
+                "jobs,budget,resume,shard,sweep-id,reps,schedule,timeout,device,require,allow,"
+                "max-ulp,scratch",
+                ((dc_word *)request->options.at[i])->name))
             return false;
     return !dc_is_foreign(&request->flags) && !request->flags.arrays.count;
 }
@@ -206,13 +207,8 @@ static void conclude(gate *g, const dc_entry *absent) {
     if (absent && !*s->reason)
         dc_print(s->reason, sizeof s->reason, "the suite no longer has %s (case %s)%s",
                  absent->name, absent->id, s->absent > 1 ? ", among others" : "");
-    /* A shard may be left with nothing that has bits. */
-    if (!*s->reason && !count[DC_BASELINE_MISMATCH] && !count[DC_BASELINE_MISSING] &&
-        count[DC_BASELINE_UNCOMPARED] &&
-        (g->request->strict || (!count[DC_BASELINE_MATCH] && !g->request->shard)))
-        dc_print(s->reason, sizeof s->reason,
-                 count[DC_BASELINE_MATCH] ? "under --strict, every case's bits must be compared"
-                                          : "no case's bits could be compared");
+    if (!*s->reason && g->request->strict && count[DC_BASELINE_UNCOMPARED])
+        dc_print(s->reason, sizeof s->reason, "under --strict, every case's bits must be compared");
     s->verdict = count[DC_BASELINE_MISMATCH]                ? DC_FAIL
                  : count[DC_BASELINE_MISSING] || *s->reason ? DC_INCONCLUSIVE
                                                             : DC_PASS;

@@ -39,6 +39,13 @@ bool dc_read_baseline_summary(dc_store *store, int64_t run_id, dc_baseline_summa
         for (int i = 0; i < DC_BASELINE_OUTCOMES; i++)
             if (dc_row_is(row, "outcome", dc_baseline_outcome_names[i]))
                 summary->counts[i] = dc_row_int(row, "cases");
+    /* One shard may be left with nothing that has bits, but not all of them. */
+    if (summary->verdict == DC_PASS && !summary->updating && !summary->counts[DC_BASELINE_MATCH] &&
+        !dc_db_number(store, "SELECT shards > 1 AND only_shard >= 0 FROM sweeps WHERE run_id = ?",
+                      run_id)) {
+        summary->verdict = DC_INCONCLUSIVE;
+        dc_print(summary->reason, sizeof summary->reason, "no case's bits could be compared");
+    }
     return true;
 }
 
@@ -67,7 +74,7 @@ dc_status dc_store_set_baseline(dc_store *store, int64_t run_id, const dc_baseli
                                 const dc_items *findings, dc_error *error) {
     dc_db_begin(store);
     dc_db_run(store, "DELETE FROM baselines WHERE run_id = ?", "i", run_id);
-    dc_db_run(store, "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?)", "ititti", run_id,
+    dc_db_run(store, "INSERT INTO baselines VALUES (?, ?, ?, ?, ?, ?, NULL)", "ititti", run_id,
               summary->file, (int64_t)summary->updating, dc_verdict_names[summary->verdict],
               summary->reason, summary->absent);
     for (int i = 0; i < findings->count; i++) {

@@ -88,6 +88,14 @@ static int by_gravity(const void *x, const void *y) {
     return order ? order : strcmp(a->platform->id, b->platform->id);
 }
 
+/* A shard lacks nothing beside the same shard. */
+static dc_status note_shard(dc_pool *pool, dc_outline *run, const dc_outline *other,
+                            dc_error *error) {
+    if (!*run->lacks && *run->shard && strcmp(run->shard, other->shard) != 0)
+        run->lacks = dc_pool_print(pool, "is only the shard %s", run->shard);
+    return run->lacks ? DC_OK : DC_NO_MEMORY(error);
+}
+
 static void sort(dc_items *changes) {
     if (changes->count)
         qsort(changes->at, (size_t)changes->count, sizeof *changes->at, by_gravity);
@@ -100,6 +108,8 @@ dc_status dc_find_changes(dc_run_ref before, dc_run_ref after, dc_changes *chang
     *c = (dc_changes){0};
     DC_TRY(dc_read_outline(&c->pool, before, &c->before, error));
     DC_TRY(dc_read_outline(&c->pool, after, &c->after, error));
+    DC_TRY(note_shard(&c->pool, &c->before, &c->after, error));
+    DC_TRY(note_shard(&c->pool, &c->after, &c->before, error));
     DC_TRY(dc_pair_cases(&c->pool, &c->before, &c->after, &pairs, error));
     for (int i = 0; i < pairs.count; i++)
         DC_TRY(classify(c, pairs.at[i], error));

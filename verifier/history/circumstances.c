@@ -83,7 +83,8 @@ dc_status dc_add_circumstances(dc_changes *c, dc_error *error) {
         NOTE(c,
              "%" PRId64 " case%s that stayed the same could be compared on only some worker counts",
              c->partly, dc_plural(c->partly));
-    bool swapped = c->paired < c->before.cases.count && c->paired < c->after.cases.count;
+    bool swapped = !c->gaps[DC_GAP_NOT_REACHED] && c->paired < c->before.cases.count &&
+                   c->paired < c->after.cases.count;
     if (!c->paired)
         NOTE(c, "the runs have no case in common, so no bits were compared");
     else if (!c->same && !c->changed.count)

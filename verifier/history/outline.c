@@ -84,22 +84,45 @@ static void read_heading(reading *r, dc_outline *o) {
         o->started = text_of(r, 2, NULL);
         o->verdict = text_of(r, 3, NULL);
     }
-    o->lacks = *o->verdict ? "" : "did not finish";
     for (dc_rows *rows = dc_store_query(store, DC_QUERY_ENVIRONMENT, o->run.id); next(r, rows);) {
         dc_fact fact = {text_of(r, 0, NULL), text_of(r, 1, NULL)};
         keep(r, &o->environment, &fact, sizeof fact);
     }
-    for (dc_rows *rows = dc_db_query(store,
-                                     "SELECT platform_id, device, model, library, launcher, label"
-                                     " FROM platforms WHERE platform_id IN"
-                                     " (SELECT platform_id FROM results WHERE run_id = ?)"
-                                     " ORDER BY 2, 3, 4, 5, 6",
-                                     o->run.id);
+    for (dc_rows *rows =
+             dc_db_query(store,
+                         "SELECT platform_id, device, model, library, launcher, label"
+                         " FROM platforms WHERE platform_id IN"
+                         " (SELECT platform_id FROM results WHERE run_id = ? AND round = 0)"
+                         " ORDER BY 2, 3, 4, 5, 6",
+                         o->run.id);
          next(r, rows);) {
         dc_platform platform = {text_of(r, 0, NULL), text_of(r, 1, NULL), text_of(r, 2, NULL),
                                 text_of(r, 3, NULL), text_of(r, 4, NULL), text_of(r, 5, NULL)};
         keep(r, &o->platforms, &platform, sizeof platform);
     }
+}
+
+/* A sweep that was killed while it spent its budget has all its own cases. */
+static void read_sweep(reading *r, dc_outline *o) {
+    dc_rows *rows = dc_db_query(
+        o->run.store,
+        "SELECT iif(only_shard IS NULL OR s.shards = 1, NULL, only_shard || '/' || s.shards),"
+        " CASE total(state = 'missing' OR cases_left) WHEN 0 THEN NULL"
+        "  ELSE iif(count(*) = 1, 'did not finish', printf('lacks all or part of %d of its %d "
+        "shards',"
+        "   total(state = 'missing' OR cases_left), s.shards)) END, total(extra_cases),"
+        " (SELECT count(*) FROM results WHERE run_id = ?1 AND round > 0"
+        "  AND verdict IN ('fail', 'error'))"
+        " FROM sweeps AS s JOIN sweep_shards USING (run_id) WHERE run_id = ?1 GROUP BY run_id",
+        o->run.id);
+    o->shard = "";
+    o->lacks = *o->verdict ? "" : "did not finish";
+    if (!next(r, rows))
+        return;
+    o->shard = text_of(r, 0, NULL);
+    o->lacks = text_of(r, 1, NULL);
+    o->extra_cases = sqlite3_column_int64(r->row, 2);
+    o->extra_failures = sqlite3_column_int64(r->row, 3);
 }
 
 /* Seeds decide a plugin's bits, unless these follow its process or what earlier calls left. Around
@@ -151,7 +174,8 @@ static const char cases_of_run[] =
     " c.cause FROM results AS r"
     " LEFT JOIN checks AS c ON c.result_id = r.result_id AND c.position = ?2"
     /* In the order of the tables, which is far quicker than that of the index. */
-    " WHERE r.result_id IN (SELECT result_id FROM results WHERE run_id = ?1) ORDER BY r.result_id";
+    " WHERE r.result_id IN (SELECT result_id FROM results WHERE run_id = ?1 AND round = 0)"
+    " ORDER BY r.result_id";
 
 static void read_cases(reading *r, dc_outline *o) {
     static const dc_check checks[] = {DC_CHECK_REPEATABLE, DC_CHECK_NAN, DC_CHECK_INVARIANT};
@@ -190,6 +214,7 @@ dc_status dc_read_outline(dc_pool *pool, dc_run_ref run, dc_outline *outline, dc
     *outline = (dc_outline){.run = run};
     /* The first query stays open, so that all see one state of a run that is being written. */
     read_heading(&r, outline);
+    read_sweep(&r, outline);
     read_cases(&r, outline);
     DC_TRY(dc_store_end_reading(run.store, error));
     return r.failed ? DC_NO_MEMORY(error) : DC_OK;

@@ -40,7 +40,8 @@ typedef struct dc_outline_case {
 typedef struct dc_outline {
     dc_run_ref run;
     const char *suite, *seed, *started, *verdict;
-    const char *lacks;    /* why it may not hold all its cases, as in "was interrupted" */
+    const char *lacks;    /* why it may not hold all its cases, as in "did not finish" */
+    const char *shard;    /* "0/4" if it is only that */
     dc_items environment; /* dc_facts */
     dc_items platforms;
     dc_items cases;      /* without the extra rounds of a sweep */

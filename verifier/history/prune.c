@@ -25,8 +25,12 @@ static dc_status find_old(dc_store *store, const dc_retention *retention, dc_poo
     dc_rows *row = dc_db_query(
         store,
         "SELECT *, (SELECT count(*) FROM results WHERE results.run_id = r.run_id) AS cases FROM ("
-        " SELECT *, count(finished) OVER (PARTITION BY suite ORDER BY started DESC, run_id DESC"
-        "  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer FROM runs) AS r"
+        " SELECT runs.*, total(finished IS NOT NULL AND run_id NOT IN (SELECT run_id"
+        "   FROM sweep_shards WHERE state IN ('missing', 'unfinished')))"
+        "  OVER (PARTITION BY suite, iif(shards > 1, only_shard, NULL) ORDER BY started DESC, "
+        "run_id DESC"
+        "  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer"
+        " FROM runs LEFT JOIN sweeps USING (run_id)) AS r"
         " WHERE newer >= ?1 AND (?2 = 0 OR"
         "  (julianday('now') - julianday(coalesce(finished, started))) * 86400 > ?2)"
         " ORDER BY started, run_id",

@@ -18,7 +18,8 @@
     "CREATE TABLE baselines ( -- a row for each shard of a sweep\n"                                \
     "  run_id INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"                               \
     "  file TEXT NOT NULL, updating INTEGER NOT NULL, verdict TEXT NOT NULL, reason TEXT,\n"       \
-    "  absent INTEGER NOT NULL -- cases of the run's suite that only the file had\n"               \
+    "  absent INTEGER NOT NULL, -- cases of the run's suite that only the file had\n"              \
+    "  shard INTEGER\n"                                                                            \
     ") STRICT;\n"                                                                                  \
                                                                                                    \
     "CREATE TABLE baseline_checks (\n"                                                             \
