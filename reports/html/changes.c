@@ -12,7 +12,10 @@ static void add_words(dc_text *text, const char *markup, dc_text *words) {
 }
 
 /* A case that this run lacks has nowhere to link to. */
-static void add_change(const dc_change *change, dc_text *text) {
+static void add_change(const dc_change *change, dc_html_list *list) {
+    dc_text *text = dc_html_item(list);
+    if (!text)
+        return;
     const dc_outline_case *c = dc_change_case(change);
     dc_text words = {0};
     if (change->after)
@@ -21,7 +24,7 @@ static void add_change(const dc_change *change, dc_text *text) {
         DC_HTML(text, "<b>{}</b>", c->kernel);
     DC_HTML(text, " {}", c->name);
     dc_add_change_text(change, &words);
-    add_words(text, "<div class=\"quiet gist\">{}</div>", &words);
+    add_words(text, "<div class=\"quiet\">{}</div>", &words);
 }
 
 static void add_circumstances(const dc_changes *changes, dc_text *text) {
@@ -56,8 +59,7 @@ static void add_comparison(const dc_changes *changes, dc_text *text) {
     DC_HTML(text, "<p><span class=\"badge {}\">{}</span> ", verdict, verdict);
     add_words(text, "{}\n", &words);
     for (int i = 0; i < changes->changed.count; i++)
-        if (dc_html_item(&list))
-            add_change(changes->changed.at[i], text);
+        add_change(changes->changed.at[i], &list);
     dc_html_end(&list, "choose the verdict “changed” below, or run detcheck diff");
     add_circumstances(changes, text);
 }
@@ -70,13 +72,14 @@ static void add_baseline(dc_run_ref run, const dc_baseline_summary *summary, dc_
     dc_add_baseline_summary(summary, &words);
     add_words(text, "{}\n", &words);
     for (dc_rows *row = dc_query_baseline(run.store, run.id, false); dc_rows_next(row);) {
-        if (dc_row_is(row, "outcome", "uncompared") || !dc_html_item(&list))
+        dc_text *item = dc_row_is(row, "outcome", "uncompared") ? NULL : dc_html_item(&list);
+        if (!item)
             continue;
-        DC_HTML(text, "<a href=\"#case/{}/{}\"><b>{}</b></a> ", dc_row_text(row, "case_id"),
+        DC_HTML(item, "<a href=\"#case/{}/{}\"><b>{}</b></a> ", dc_row_text(row, "case_id"),
                 dc_row_text(row, "platform_id"), dc_row_text(row, "kernel"));
         dc_add_case_name(row, &words);
-        add_words(text, "{}", &words);
-        DC_HTML(text, "<div class=\"quiet gist\">{}{}{}</div>", dc_row_text(row, "outcome"),
+        add_words(item, "{}", &words);
+        DC_HTML(item, "<div class=\"quiet\">{}{}{}</div>", dc_row_text(row, "outcome"),
                 dc_row_text(row, "detail") ? ": " : "", dc_row_text(row, "detail"));
     }
     dc_html_end(&list, "choose the verdict “changed” below");

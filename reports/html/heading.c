@@ -64,29 +64,25 @@ static void add_simulated(dc_run_ref run, dc_text *text) {
                 dc_html_count(dc_row_int(row, "cases"), "case").text, dc_row_text(row, "model"));
 }
 
-/* The checks that some passes lack are those whose absence a reader would not expect. */
+/* Most checks skip most inputs. Only `repeatable`, and `accuracy` for want of an oracle, are named
+ * here when they do, since a reader takes those for granted. */
 static void add_unchecked(dc_run_ref run, dc_text *text) {
-    dc_text items = {0};
-    dc_html_list list = {&items, FEW_REASONS};
+    dc_html_list list = {text, FEW_REASONS};
     dc_page_scope scope = {run.id};
-    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_UNCHECKED, scope); dc_rows_next(row);)
-        DC_HTML(text,
-                "<p class=\"notice\"><b>Not checked:</b> <code>{}</code> {} in {} that passed.\n",
-                dc_row_text(row, "name"),
-                dc_row_is(row, "verdict", "skip") ? "was skipped" : "is inconclusive",
-                dc_html_count(dc_row_int(row, "cases"), "case").text);
+    dc_text *item;
+    DC_HTML(text, "<div class=\"reasons\">");
     for (dc_rows *row = dc_query_page(run.store, DC_PAGE_SKIPS, scope); dc_rows_next(row);)
-        if (dc_html_item(&list))
-            DC_HTML(&items, "<span class=\"badge {}\">{}</span> {}: {}{}",
-                    dc_row_text(row, "verdict"), dc_row_text(row, "verdict"),
-                    dc_html_count(dc_row_int(row, "cases"), "case").text,
+        if ((item = dc_html_item(&list)))
+            DC_HTML(item, "<span class=\"badge {}\">{}</span> {}: {}{}", dc_row_text(row, "verdict"),
+                    dc_row_text(row, "verdict"), dc_html_count(dc_row_int(row, "cases"), "case").text,
                     dc_row_is(row, "verdict", "xpass") ? "listed as failing: " : "",
                     dc_row_text(row, "reason"));
     dc_html_end(&list, "filter the cases below by verdict");
-    if (list.items)
-        dc_text_add(text, "<div class=\"reasons\">%s</div>\n", dc_text_get(&items));
-    text->failed |= items.failed;
-    dc_text_free(&items);
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_UNCHECKED, scope); dc_rows_next(row);)
+        DC_HTML(text, "<p><span class=\"badge {}\">{}</span> the check <b>{}</b>, in {} that passed\n",
+                dc_row_text(row, "verdict"), dc_row_text(row, "verdict"), dc_row_text(row, "name"),
+                dc_html_count(dc_row_int(row, "cases"), "case").text);
+    DC_HTML(text, "</div>\n");
 }
 
 void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text) {

@@ -27,21 +27,24 @@ dc_short_text dc_html_count(int64_t count, const char *noun) {
     return result;
 }
 
-bool dc_html_item(dc_html_list *list) {
-    if (list->items == list->open)
-        DC_HTML(list->text, "</ul><details><summary>More</summary>");
-    if (list->items == 0 || list->items == list->open)
-        DC_HTML(list->text, "<ul class=\"entries\">");
+dc_text *dc_html_item(dc_html_list *list) {
+    dc_text *text = list->items < list->open ? list->text : &list->folded;
     if (list->items++ >= MOST_ITEMS)
-        return false;
-    DC_HTML(list->text, "\n<li>");
-    return true;
+        return NULL;
+    DC_HTML(text, list->items == 1 ? "<ul class=\"entries\">\n<li>" : "\n<li>");
+    return text;
 }
 
-void dc_html_end(const dc_html_list *list, const char *rest) {
+void dc_html_end(dc_html_list *list, const char *rest) {
     if (list->items > MOST_ITEMS)
-        DC_HTML(list->text, "<li>and {} more: {}",
+        DC_HTML(&list->folded, "<li>and {} more: {}",
                 dc_html_count(list->items - MOST_ITEMS, NULL).text, rest);
     if (list->items)
-        DC_HTML(list->text, list->items > list->open ? "</ul></details>\n" : "</ul>\n");
+        DC_HTML(list->text, "</ul>\n");
+    if (list->items > list->open)
+        dc_text_add(list->text,
+                    "<details><summary>%s more</summary><ul class=\"entries\">%s</ul></details>\n",
+                    dc_html_count(list->items - list->open, NULL).text, dc_text_get(&list->folded));
+    list->text->failed |= list->folded.failed;
+    dc_text_free(&list->folded);
 }

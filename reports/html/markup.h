@@ -18,12 +18,13 @@ typedef struct dc_html_list {
     dc_text *text;
     int open;
     int64_t items;
+    dc_text folded;
 } dc_html_list;
 
-/* Starts an item, and returns true, unless the list is full. */
-bool dc_html_item(dc_html_list *list);
+/* Starts an item, and returns what to append it to, or NULL if the list is full. */
+dc_text *dc_html_item(dc_html_list *list);
 
-/* `rest` says where the items that did not fit can be seen. */
-void dc_html_end(const dc_html_list *list, const char *rest);
+/* Frees the list. `rest` says where the items that did not fit can be seen. */
+void dc_html_end(dc_html_list *list, const char *rest);
 
 #endif

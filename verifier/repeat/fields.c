@@ -41,6 +41,7 @@ static void trace_patterns(dc_inquiry *inquiry) {
     dc_trial own = dc_own_trial(inquiry);
     if (inquiry->own_input_wrong) {
         dc_trace_steps(inquiry, &own, &inquiry->wrong_repetition, (dc_hash){1}, true);
+        dc_trace_drift(inquiry, &inquiry->wrong_repetition);
         return;
     }
     bool is_open = result->findings[DC_CHECK_ACCURACY].undecided;

@@ -25,6 +25,9 @@ dc_status dc_field_probe_make(const dc_problem *problem, dc_field_probe kind, ui
 bool dc_trace_steps(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
                     dc_hash outcome_hash, bool is_open);
 
+/* Single steps cannot stand for a wrong call, so this measures its drift in a few shorter calls. */
+void dc_trace_drift(dc_inquiry *inquiry, const dc_repetition *repetition);
+
 /* Looks for the shortest call in which a variation's two repetitions differ. */
 void dc_trace_variation(dc_inquiry *inquiry, const dc_variation *variation);
 

@@ -164,6 +164,21 @@ static bool keep_call(const search *s, int64_t steps, const dc_repetition *repet
                                                               &s->inquiry->error)));
 }
 
+void dc_trace_drift(dc_inquiry *inquiry, const dc_repetition *repetition) {
+    static const int sixteenths[] = {1, 2, 4, 8, 12};
+    const dc_waypoints *waypoints = &inquiry->subject->waypoints;
+    dc_trial own = dc_own_trial(inquiry);
+    search s = {inquiry, &own};
+    int64_t done = 2;
+    for (int i = 0; i < DC_COUNT(sixteenths); i++) {
+        int64_t steps = (waypoints->count + 1) * sixteenths[i] / 16 * waypoints->spacing;
+        if (steps <= done || !keep_call(&s, steps, repetition, NULL))
+            continue;
+        dc_drift_measure(&inquiry->result->drift, waypoints, steps, &inquiry->last.outputs.items[0]);
+        done = steps;
+    }
+}
+
 /* Leaves the first repetition's outputs in `first`, and the second's as the last. */
 static outcome compare_calls(const search *s, int64_t steps, dc_arrays *first) {
     if (!keep_call(s, steps, &s->variation->first, first) ||

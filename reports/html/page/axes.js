@@ -23,13 +23,12 @@ function powerOfTen(exponent) {
 }
 
 // Zero and infinity, if they are among the values, get places of their own at the ends.
-function logScale(values) {
+function logScale(values, from = values.includes(0) ? 0.17 : 0.03) {
   const exponents = values.filter((v) => v > 0 && v < Infinity).map(Math.log10);
   let least = exponents.length ? Math.floor(Math.min(...exponents)) : 0;
   let most = Math.max(exponents.length ? Math.ceil(Math.max(...exponents)) : 0, least + 1);
   const step = Math.ceil((most - least) / 6);
   most = least + step * Math.ceil((most - least) / step);
-  const from = values.includes(0) ? 0.17 : 0.03;
   const to = values.includes(Infinity) ? 0.84 : 0.97;
   const place = (exponent) => from + ((to - from) * (exponent - least)) / (most - least);
   const at = (v) => (v === 0 ? 0.04 : v === Infinity ? 0.97 : place(Math.log10(v)));
@@ -44,7 +43,9 @@ function bandScale(labels, tickCount = 7) {
   const every = Math.ceil(labels.length / tickCount);
   const at = (place) => (place + 0.5) / labels.length;
   const ticks = labels.map((label, place) => [at(place), label]);
-  return { at, ticks: ticks.filter((_, place) => (labels.length - 1 - place) % every === 0) };
+  const last = labels.length - 1;
+  const isNamed = (_, place) => place === last || (place % every === 0 && last - place >= every);
+  return { at, ticks: ticks.filter(isNamed) };
 }
 
 // `draw` gets the functions from values to coordinates, and returns the marks.

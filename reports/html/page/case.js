@@ -1,6 +1,6 @@
 // The view of one case.
 
-const CHECK_VERDICTS = { p: "pass", f: "fail", s: "skip", i: "inconclusive", a: "allowed" };
+const CHECK_VERDICTS = { f: "fail", i: "inconclusive", a: "allowed", p: "pass", s: "skip" };
 
 function commandCard(command) {
   const text = html("pre.command", command);
@@ -18,24 +18,34 @@ function commandCard(command) {
 
 // A capital among the case's letters is a check that its contract requires.
 function checksCard(c, { checks, witnesses }, names) {
-  const item = (name, position) => {
+  const item = (position) => {
+    const name = names[position];
     const letter = c.checks[position];
     const verdict = CHECK_VERDICTS[letter.toLowerCase()];
     const check = checks.find((row) => row.position === position) ?? {};
     const witness = witnesses.find((row) => row.shows === name);
     return html(
       "li",
-      html("div", html("b", name), " ", badge(verdict)),
+      html("div", html("b", name), " ", badge(verdict), letter === letter.toLowerCase() && html("span.quiet", " not required")),
       html(
         "div",
         joined([check.detail, check.cause && `cause: ${check.cause}`], "; "),
         witness && html("div", html("code", elementText(witness))),
         check.seen_in && html("div.quiet", `seen in ${check.seen_in}`),
-        letter === letter.toLowerCase() && html("div.quiet", "not in the contract"),
       ),
     );
   };
-  return c.verdict !== "skip" && card("wide", "Checks", html("ul.checks", names.slice(0, c.checks.length).map(item)));
+  const order = Object.keys(CHECK_VERDICTS);
+  const gravity = (position) => order.indexOf(c.checks[position].toLowerCase());
+  const positions = [...c.checks].map((_, position) => position).sort((a, b) => gravity(a) - gravity(b));
+  const skipped = positions.filter((position) => stateOf(c, position) === "skip");
+  const list = (some) => html("ul.checks", some.map(item));
+  return c.verdict !== "skip" && card(
+    "wide", "Checks",
+    list(positions.filter((position) => !skipped.includes(position))),
+    skipped.length > 0 &&
+      html("details", html("summary", `Skipped: ${skipped.map((position) => names[position]).join(", ")}`), list(skipped)),
+  );
 }
 
 function configurationText(k) {
@@ -73,10 +83,10 @@ function caseHeading(c, r) {
     `header.banner.${c.verdict}`,
     html("h2", { tabindex: "-1" }, badge(c.verdict), " ", c.kernel),
     html("p", joined([caseName(c), `case ${c.case_id}`, c.round && `extra round ${c.round}`], " · ")),
-    c.platform.device === "sim" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
+    c.platform.device === "sim" && c.verdict !== "skip" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
     r.reason && html("p", r.reason),
     r.link && html("p", isLink ? html("a", { href: r.link, rel: "noreferrer" }, r.link) : r.link),
-    c.cause && html("p", html("b", `Cause: ${c.cause}`), r.evidence && `. ${r.evidence}`),
+    c.cause && html("p", html("b", `Cause: ${c.cause}`), r.evidence && ` — ${r.evidence}`),
     c.changes?.map((change) => html("p", html("b", change.kind), change.detail && `: ${change.detail}`)),
     r.notes?.split("\n").map((note) => caption(`Note: ${note}`)),
   );
@@ -92,7 +102,7 @@ async function caseView(c, index) {
   const [detail, curves] = await Promise.all([readCase(c), readCurves()]);
   const keys = ["kernel", "platform_id", "dtype", "reduce", "accumulator"];
   const alike = index.cases.filter((other) => other !== c && keys.every((key) => other[key] === c[key]));
-  const [byLength, byCondition] = Object.keys(CURVES).map((name) => curveCard(name, c, alike, curves));
+  const [byLength, byCondition] = Object.keys(CURVES).map((name) => curveCard(name, c, alike, curves, detail.result.ulp_limit));
   const maps = mapCards(detail);
   const drift = driftCard(detail);
   const history = historyCard(c, detail, index);
@@ -112,10 +122,11 @@ async function caseView(c, index) {
       checksCard(c, detail, index.checks),
       divergenceCard(detail),
       maps.filter((map) => map.matches(".wide")),
-      censusCard(detail),
       html("div.plots",
         exampleCards(detail), maps.filter((map) => !map.matches(".wide")),
-        drift, histogramCard(detail), byLength, byCondition, history),
+        drift, histogramCard(detail), byLength, byCondition),
+      censusCard(detail),
+      history,
       factsCard(c, detail),
     ),
     absent && caption(absent),

@@ -1,7 +1,7 @@
 // The census of patterns with the differing bits marked, and where a whole program's runs part.
 
 const EXPONENT_BITS = { f16: 5, bf16: 8, f32: 8, f64: 11 };
-const FEW_PATTERNS = 8;
+const FEW_PATTERNS = 5;
 
 // Runs of characters that differ from `other`'s become marks.
 function markDifferences(text, other) {
@@ -36,8 +36,7 @@ function firstSeen(p) {
     [
       p.first_workers && counted(p.first_workers, "worker"),
       p.first_model,
-      `${p.first_schedule} schedule`,
-      `seed ${p.first_seed}`,
+      `${p.first_schedule} schedule ${p.first_seed}`,
     ],
     ", ",
   );
@@ -66,7 +65,7 @@ function patternItem(p, number, shared, repetitions) {
       "div.pattern",
       html("div", html("b", `#${number}`), " ", html("code", p.pattern), ` × ${count(p.count)}`,
         p.max_ulp != null && `, ${figure(p.max_ulp)} ulp`),
-      html("div.share", bar),
+      p.count < repetitions && html("div.share", bar),
       html("div.quiet", `first: ${firstSeen(p)}`),
     ),
     html("div.difference", differenceOf(p, number, shared)),

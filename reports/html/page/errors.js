@@ -5,7 +5,8 @@ const LAST_BIN = 65;
 
 function binLabel(bin) {
   if (bin === LAST_BIN) return "more";
-  return bin === 0 ? "½" : bin <= 10 ? String(2 ** (bin - 1)) : figure(Number((2 ** (bin - 1)).toPrecision(1)));
+  if (bin <= 10) return bin === 0 ? "½" : String(2 ** (bin - 1));
+  return `2${String(bin - 1).replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
 }
 
 function histogramCard({ census: [census], result }) {
@@ -16,8 +17,7 @@ function histogramCard({ census: [census], result }) {
   const bins = Array.from({ length: Math.max(used + 1, 5) }, (_, bin) => bin);
   if (counts[LAST_BIN]) bins.push(LAST_BIN);
   const x = bandScale(bins.map(binLabel), bins.length > 9 ? 7 : 9);
-  const y = logScale([0.5, ...counts.filter(Boolean)]);
-  y.ticks = y.ticks.filter(([, label]) => !label.startsWith("0."));
+  const y = logScale([1, ...counts.filter(Boolean)], 0.08);
   const width = (0.84 * (FRAME.right - FRAME.left)) / bins.length;
   const bar = (X, Y) => (bin, place) =>
     counts[bin] > 0 &&
@@ -79,7 +79,7 @@ function drawCurve(points, suffix, X, Y) {
 }
 
 // `alike` lists the other cases of the same kernel, platform, types and reduction.
-function curveCard(name, c, alike, curves) {
+function curveCard(name, c, alike, curves, ulpLimit) {
   const own = pointsOf(curves, c, name);
   if (!own.length) return null;
   const sources = alike.map((other) => pointsOf(curves, other, name)).filter((points) => points.length);
@@ -87,16 +87,20 @@ function curveCard(name, c, alike, curves) {
   const all = [...own, ...others];
   const { title, xTitle, yTitle } = CURVES[name];
   const x = logScale(all.map((p) => p.x));
-  const y = logScale(all.flatMap((p) => [p.error, p.bound]));
+  const limits = name === "condition" && ulpLimit != null ? [ulpLimit] : [];
+  const y = logScale([...all.flatMap((p) => [p.error, p.bound]), ...limits]);
   return card(
     name,
     title,
-    plot({ x, y, xTitle, yTitle: yTitle(c) }, (X, Y) => [drawCurve(others, ".other", X, Y), drawCurve(own, "", X, Y)]),
+    plot({ x, y, xTitle, yTitle: yTitle(c) }, (X, Y) => [
+      limits.map((limit) => svg("path.onset", { d: `M${FRAME.left} ${Y(limit)}H${FRAME.right}` })),
+      drawCurve(others, ".other", X, Y), drawCurve(own, "", X, Y)]),
     legend([
       ["dot", "this case"],
       ["bound", "its bound"],
       sources.length && ["dot.other", `${counted(sources.length, "other case")} of ${c.dtype} ${c.reduce}`],
       sources.length && [svg("path.bounds.other", { d: "M0 6h20" }), "their bound"],
+      limits.length && [svg("path.onset", { d: "M0 6h20" }), "ulp limit"],
       all.some((p) => p.beyond) && ["beyond", "beyond its bound"],
     ]),
     caption("Each point is the worst element in its range, with that element's bound. Controls and probes are not drawn."),

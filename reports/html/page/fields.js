@@ -35,6 +35,8 @@ function cellScale(side, tickCount, downwards) {
   return { at: (edge) => turn(at(edge - 0.5)), ticks: ticks.map(([share, label]) => [turn(share), label]) };
 }
 
+const seam = (d) => [svg("path.under-seam", { d }), svg("path.seam", { d })];
+
 function drawView(map, { down, across, along, rows }, faintest) {
   const [height, width] = [map.shape[down] ?? 1, map.shape[across]];
   const [tall, wide] = [map.span[down] ?? 1, map.span[across]];
@@ -54,8 +56,8 @@ function drawView(map, { down, across, along, rows }, faintest) {
       }),
     ),
     svg("rect.axis", { x: X(0), y: Y(0), width: X(width) - X(0), height: Y(height) - Y(0) }),
-    map.seams[across]?.map((cut) => svg("path.seam", { d: `M${X(cut)} ${Y(0) - 6}V${Y(height)}` })),
-    map.seams[down]?.map((cut) => svg("path.seam", { d: `M${X(0)} ${Y(cut)}H${X(width) + 6}` })),
+    map.seams[across]?.map((cut) => seam(`M${X(cut)} ${Y(0) - 6}V${Y(height)}`)),
+    map.seams[down]?.map((cut) => seam(`M${X(0)} ${Y(cut)}H${X(width) + 6}`)),
   ]);
 }
 
@@ -108,7 +110,10 @@ function mapCard(contrast, map) {
 function mapCards({ contrasts, plots }) {
   const wrong = contrasts.find((c) => c.shows === "error" && !plots.get("error")?.probe);
   const repeats = (c) => c.shows === "drift" && c.step === wrong?.step && c.l2 === wrong.l2;
-  return contrasts.filter((c) => plots.has(c.shows) && !repeats(c)).map((c) => mapCard(c, plots.get(c.shows)));
+  const shown = contrasts.filter((c) => plots.has(c.shows) && !repeats(c));
+  // Seams are found from wrong or varying cells, and then hold for the last step too.
+  const mapOf = (c) => ({ ...plots.get(c.shows), seams: plots.get(c.shows === "drift" ? shown[0].shows : c.shows).seams });
+  return shown.map((c) => mapCard(c, mapOf(c)));
 }
 
 function driftCard({ contrasts, plots }) {
@@ -128,7 +133,7 @@ function driftCard({ contrasts, plots }) {
   return card(
     "drift",
     "Drift over the steps",
-    plot({ x, y, xTitle: "step", yTitle: "distance from the exact field" }, (X, Y) => [
+    plot({ x, y, xTitle: "step", yTitle: "absolute error" }, (X, Y) => [
       wrong && svg("path.onset", { d: `M${X(wrong.step)} ${FRAME.top}V${FRAME.bottom}` }),
       series("rms", "square", X, Y),
       series("max", "dot", X, Y),

@@ -10,7 +10,7 @@ function historyPlot(entries) {
   const failed = (entry) => ["fail", "xfail", "error"].includes(entry.verdict);
   const half = (FRAME.right - FRAME.left) / entries.length / 2;
   const place = (entry, X, Y) => [X(entries.indexOf(entry)), Y(entry.max_ulp)];
-  return [
+  return html("div",
     plot({ x, y, xTitle: "run", yTitle: "largest error (ulp)" }, (X, Y) => [
       entries.map((entry, i) => entry.moved && svg("path.seam", { d: `M${X(i) - half} ${FRAME.top}V${FRAME.bottom}` })),
       trace("course.max", measured.map((entry) => place(entry, X, Y))),
@@ -23,7 +23,7 @@ function historyPlot(entries) {
       measured.some(failed) && ["beyond", "failed"],
       entries.some((entry) => entry.moved) && [svg("path.seam", { d: "M10 0v12" }), "other bits"],
     ]),
-  ];
+  );
 }
 
 function historyTable(entries, runs) {
@@ -52,12 +52,12 @@ function historyCard(c, detail, { runs, limits }) {
   }
   const newest = [...entries].reverse();
   return card(
-    "history",
+    "wide.history",
     "History",
-    historyPlot(entries),
+    html("div.views", historyPlot(entries), html("div",
     historyTable(newest.slice(0, FEW_RUNS), runs),
     newest.length > FEW_RUNS &&
-      html("details", html("summary", `${newest.length - FEW_RUNS} earlier`), historyTable(newest.slice(FEW_RUNS), runs)),
+      html("details", html("summary", `${newest.length - FEW_RUNS} earlier`), historyTable(newest.slice(FEW_RUNS), runs)))),
     caption(`This case on this platform, in this run and up to ${counted(runsSearched(c, limits), "earlier run")}.`),
   );
 }

@@ -84,6 +84,7 @@ function matrix(cases, checks, pick) {
   };
   return [
     html("ul.legend", Object.entries(STATES).map(([state, [sign, words]]) => html("li", html(`span.cell.${state}`, sign), words))),
+    caption("A cell shows the gravest result among the row's cases, and how many have it."),
     html(
       "table.matrix",
       html("thead", html("tr", ["kernel", ...checks].map((name) => html("th", { scope: "col" }, html("span", name))))),

@@ -22,7 +22,7 @@ function exampleCard(title, rows) {
     title,
     table(
       "table.rows",
-      ["PE", "gave", "got", ...(differ ? ["result"] : [])],
+      ["PE", "input", "result", ...(differ ? ["alike"] : [])],
       rows.map((row) => [
         row.pe,
         cell(row.input_value, row.input_bits),
@@ -38,7 +38,10 @@ function exampleCard(title, rows) {
   );
 }
 
+// One column can be the example of several kinds, and is then shown under the first.
 function exampleCards({ examples }) {
   const kinds = grouped(examples, (row) => row.shows);
-  return Object.entries(EXAMPLES).map(([kind, title]) => kinds.has(kind) && exampleCard(title, kinds.get(kind)));
+  const bitsOf = (kind) => String(kinds.get(kind).map((row) => [row.pe, row.input_bits, row.bits]));
+  const present = Object.keys(EXAMPLES).filter((kind) => kinds.has(kind));
+  return [...grouped(present, bitsOf).values()].map(([kind]) => exampleCard(EXAMPLES[kind], kinds.get(kind)));
 }
