@@ -32,7 +32,8 @@ cases:
     workers: 1
     reps: 200
     xfail:
-      - check: repeatable
+      - input: leading-run
+        check: repeatable
         cause: reordering
         reason: the look-back brackets the tiles' sums as timing decides
         link: https://github.com/NVIDIA/cccl/issues/9995

@@ -40,15 +40,12 @@ static void add_text(dc_text *csv, const char *raw) {
         dc_text_add(csv, "\"");
 }
 
-/* With as few digits as give the same double back. */
+/* With the digits that JSON has, and that a spreadsheet keeps. */
 static void add_number(dc_text *csv, double number) {
-    char digits[32] = "";
-    for (int count = 15; isfinite(number) && count <= 17; count++) {
-        dc_print(digits, sizeof digits, "%.*g", count, number);
-        if (strtod(digits, NULL) == number)
-            break;
-    }
-    dc_text_add(csv, ",%s", digits);
+    if (isfinite(number))
+        dc_text_add(csv, ",%.15g", number);
+    else
+        dc_text_add(csv, ",");
 }
 
 static void add_case(dc_store *store, const dc_rows *row, dc_text *csv) {
