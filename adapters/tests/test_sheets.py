@@ -14,7 +14,7 @@ MIXED = ["run", *SMALL, "--kernel", "cpu/scatter/sorted"]
 MIXED += ["--kernel", "faulty/scatter/race", "--kernel", "faulty/scatter/zero-start"]
 COLUMNS = """run_id run_verdict case_id kernel op dtype reduce input params options device model
     library launcher label verdict cause reason reps patterns max_ulp max_share nan_behaviour exact
-    accuracy repeatable agreement nan subnormals memory invariant zeros link rerun""".split()
+    accuracy repeatable agreement nan subnormals memory invariant zeros link rerun round shard""".split()
 AWKWARD = [
     "<script>alert(1)<x>",
     "=1+1",

@@ -56,6 +56,41 @@ static void add_headline(dc_store *store, const dc_rows *run, dc_text *text) {
                           "checked.\n\n");
 }
 
+static void add_gaps(dc_store *store, int64_t run_id, dc_text *text) {
+    dc_md_list list = {"| Shard | State | Cases left | Host | Note |\n|--:|---|--:|---|---|\n",
+                       "shard", DC_ROOM_FOR_SHARDS};
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_SHARDS, run_id); dc_rows_next(row);) {
+        if (dc_row_is(row, "state", "finished") || dc_row_int(row, "shards") == 1)
+            continue;
+        dc_text_add(&list.entry, "| %" PRId64 " | %s | %s ", dc_row_int(row, "shard"),
+                    dc_row_words(row, "state"),
+                    dc_row_text(row, "cases_left") ? dc_row_text(row, "cases_left") : "all");
+        dc_md_cell(&list.entry, dc_row_words(row, "host"));
+        dc_md_cell(&list.entry, dc_row_words(row, "note"));
+        dc_text_add(&list.entry, "|\n");
+        dc_md_keep(&list, 1);
+    }
+    dc_md_end(&list, text);
+}
+
+static void add_sweep(dc_store *store, int64_t run_id, dc_text *text) {
+    dc_rows *sweep = dc_store_query(store, DC_QUERY_SWEEP, run_id);
+    if (!dc_rows_next(sweep))
+        return;
+    int64_t shards = dc_row_int(sweep, "shards");
+    int64_t extra = dc_row_int(sweep, "extra_cases");
+    if (shards > 1 && dc_row_text(sweep, "only_shard"))
+        dc_text_add(text, "**This is only shard %" PRId64 " of %" PRId64 ".**\n\n",
+                    dc_row_int(sweep, "only_shard"), shards);
+    else if (dc_row_int(sweep, "gaps"))
+        dc_text_add(text, "**%" PRId64 " of %" PRId64 " shard%s did not finish**, so some cases were not checked.\n\n",
+                    dc_row_int(sweep, "gaps"), shards, dc_plural(shards));
+    add_gaps(store, run_id, text);
+    if (extra)
+        dc_text_add(text, "The budget left time for %" PRId64 " more case%s, under other seeds.\n\n",
+                    extra, dc_plural(extra));
+}
+
 static void add_remark(dc_md_list *list, const dc_rows *row, const char *words, const char *why) {
     int64_t cases = dc_row_int(row, "cases");
     dc_text_add(&list->entry, "- `%s` %s in %" PRId64 " case%s: ", dc_row_words(row, "name"), words,
@@ -125,6 +160,7 @@ void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *chang
     if (!dc_rows_next(run))
         return;
     add_headline(store, run, report);
+    add_sweep(store, run_id, report);
     dc_md_findings found = dc_md_find(store, run_id, dc_row_int(run, "strict"));
     if (found.missed.kept.length || found.failures.kept.length)
         dc_text_add(report, "### What failed\n\n");
