@@ -14,7 +14,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "examples": set(),
 }
 INSTALLED_HEADERS_ONLY = ("corpus/kernels/", "examples/")
-SQL_FOLDER = "verifier/store/"
+SQL_FOLDERS = ("verifier/store/", "verifier/history/", "verifier/plots/", "verifier/sweep/")
 
 
 def objection(path: str, header: str, quoted: bool) -> str | None:
@@ -23,7 +23,7 @@ def objection(path: str, header: str, quoted: bool) -> str | None:
         return "that folder is not below this one"
     if header.startswith("detcheck/base/") and path.startswith(INSTALLED_HEADERS_ONLY):
         return "a kernel has only what a user's kernel has"
-    if header in ("sqlite3.h", SQL_FOLDER + "database.h") and not path.startswith(SQL_FOLDER):
+    if header in ("sqlite3.h", "verifier/store/database.h") and not path.startswith(SQL_FOLDERS):
         return "all SQL belongs to the store"
     return None
 

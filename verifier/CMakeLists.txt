@@ -1,6 +1,6 @@
 add_library(verifier STATIC
   base/array.c base/dtype.c base/error.c base/fpmode.c base/hash.c base/index.c base/parse.c
-  base/pool.c base/random.c base/settings.c base/text.c
+  base/pool.c base/random.c base/room.c base/settings.c base/text.c
   causes/cause.c causes/cells.c causes/clues.c causes/contraction.c causes/diagnose.c
   causes/experiments.c
   fields/answers.c fields/cell.c fields/contrast.c fields/region.c fields/survey.c

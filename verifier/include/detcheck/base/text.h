@@ -58,7 +58,7 @@ dc_status dc_parse_bool(const char *what, const char *word, bool *value, dc_erro
 /* Decimal, or hexadecimal after 0x. */
 dc_status dc_parse_seed(const char *word, uint64_t *seed, dc_error *error);
 
-/* Seconds, from "90", "1.5s", "200ms", "2m" or "1h". */
+/* Seconds, from "90", "1.5s", "200ms", "2m", "1h", "30d" or "2w". */
 dc_status dc_parse_duration(const char *what, const char *word, double *seconds, dc_error *error);
 
 #endif
