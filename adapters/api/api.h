@@ -35,7 +35,33 @@ dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error);
 dc_status dc_check_destination(const dc_request *request, const dc_plan *plan, const char *path,
                                dc_error *error);
 
-/* Runs a plan into the store, which it opens. `recorded` is as for dc_run_plan. */
+/* `suite` is NULL if there is none. */
+typedef dc_status (*dc_planned_command)(const dc_request *request, dc_plan *plan, const char *suite,
+                                        dc_outcome **outcome, dc_error *error);
+
+/* Enters the library, plans the cases that `run` would, and hands them to `command`. */
+dc_status dc_with_plan(const dc_request *request, dc_planned_command command, dc_outcome **outcome,
+                       dc_error *error);
+
+/* "detcheck COMMAND OPTION...", without the options in the list `omitted`. NULL if memory runs out.
+ */
+const char *dc_command_line(dc_pool *pool, const dc_request *request, const char *command,
+                            const char *omitted);
+
+/* Checks the files that a run will write, and fills in its heading. */
+dc_status dc_prepare_run(const dc_request *request, dc_plan *plan, const char *command,
+                         const char *suite, dc_run_heading *heading, dc_error *error);
+
+/* The verdict of a run with all its cases stored, and held to the request's baseline. */
+dc_status dc_judge_run(const dc_request *request, dc_store *store, int64_t run_id,
+                       const dc_items *planted, dc_verdict *verdict, dc_error *error);
+
+/* Makes the outcome of a stored run, and writes its JUnit file. The store is the outcome's from
+ * then on, and closed after a failure. */
+dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t run_id,
+                          dc_outcome **outcome, dc_error *error);
+
+/* Runs a plan into the store, which it opens. `recorded` is as in a dc_round. */
 dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *command,
                        const char *suite, dc_executor *recorded, dc_outcome **outcome,
                        dc_error *error);

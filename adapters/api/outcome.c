@@ -1,6 +1,7 @@
 /* From a plan to a stored run, and from there to its reports. */
 #include "adapters/api/api.h"
 #include "adapters/files/replace.h"
+#include "adapters/history/baseline.h"
 #include "reports/reports.h"
 #include "verifier/suite/run.h"
 
@@ -52,41 +53,92 @@ static dc_status write_junit(const void *outcome, FILE *stream, dc_error *error)
     return report(outcome, DC_FORMAT_JUNIT, 0, stream, error);
 }
 
-static dc_status carry_out(const dc_request *request, dc_plan *plan, dc_run_heading *heading,
-                           dc_executor *recorded, dc_outcome *outcome, dc_error *error) {
+dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t run_id,
+                          dc_outcome **outcome, dc_error *error) {
+    dc_outcome made = {store, run_id, DC_UNABLE};
+    dc_rows *run = dc_store_query(store, DC_QUERY_RUNS, run_id);
+    if (dc_rows_next(run) && dc_row_text(run, "verdict"))
+        made.status = (dc_status)dc_row_int(run, "exit_status");
+    dc_status status = dc_store_end_reading(store, error);
+    /* The store has changed, so a failure now is no longer bad input. */
+    if (status == DC_OK && request->junit &&
+        dc_replace_file(request->junit, write_junit, &made, error) != DC_OK)
+        status = DC_UNABLE;
+    *outcome = status == DC_OK ? malloc(sizeof made) : NULL;
+    if (!*outcome) {
+        dc_store_close(store);
+        return status == DC_OK ? DC_NO_MEMORY(error) : status;
+    }
+    **outcome = made;
+    return DC_OK;
+}
+
+const char *dc_command_line(dc_pool *pool, const dc_request *request, const char *command,
+                            const char *omitted) {
+    dc_request *kept = dc_request_new();
+    dc_error unused;
+    bool whole = kept != NULL;
+    for (int i = 0; whole && *omitted && i < request->options.count; i++) {
+        const dc_word *option = request->options.at[i];
+        if (!dc_in_list(omitted, option->name))
+            whole = dc_request_apply(kept, option->name, option->text, &unused) == DC_OK;
+    }
+    dc_text words = {0};
+    dc_text_add(&words, "detcheck %s%s%s", command,
+                dc_text_get(whole && *omitted ? &kept->words : &request->words),
+                request->flags.command.count ? " --" : "");
+    for (int i = 0; i < request->flags.command.count; i++)
+        dc_text_add_word(&words, ((dc_word *)request->flags.command.at[i])->text);
+    const char *line = whole && !words.failed ? dc_pool_print(pool, "%s", words.data) : NULL;
+    dc_text_free(&words);
+    dc_request_free(kept);
+    return line;
+}
+
+dc_status dc_prepare_run(const dc_request *request, dc_plan *plan, const char *command,
+                         const char *suite, dc_run_heading *heading, dc_error *error) {
+    *heading = (dc_run_heading){.command = dc_command_line(&plan->pool, request, command, ""),
+                                .suite = suite,
+                                .seed = plan->seed,
+                                .strict = request->strict};
+    if (!heading->command)
+        return DC_NO_MEMORY(error);
     if (request->junit)
         DC_TRY(dc_check_destination(request, plan, request->junit, error));
-    DC_TRY(dc_environment(&plan->pool, &plan->gpu, &heading->environment, error));
-    DC_TRY(dc_store_open(request->db, true, &outcome->store, error));
-    DC_TRY(dc_store_begin_run(outcome->store, heading, &outcome->run_id, error));
-    DC_TRY(dc_run_plan(request, plan, recorded, outcome->store, outcome->run_id, &outcome->status,
-                       error));
-    /* The store has changed, so a failure now is no longer bad input. */
-    return request->junit && dc_replace_file(request->junit, write_junit, outcome, error) != DC_OK
-               ? DC_UNABLE
-               : DC_OK;
+    DC_TRY(dc_baseline_check(request, plan, error));
+    return dc_environment(&plan->pool, &plan->gpu, &heading->environment, error);
+}
+
+dc_status dc_judge_run(const dc_request *request, dc_store *store, int64_t run_id,
+                       const dc_items *planted, dc_verdict *verdict, dc_error *error) {
+    *verdict = dc_run_verdict(store, run_id, planted);
+    DC_TRY(dc_store_end_reading(store, error));
+    return dc_baseline_settle(request, store, run_id, verdict, error);
+}
+
+static dc_status carry_out(const dc_run_heading *heading, dc_round *round, dc_error *error) {
+    const dc_items *planted = &round->plan->planted;
+    dc_verdict verdict;
+    DC_TRY(dc_store_begin_run(round->store, heading, &round->run_id, error));
+    DC_TRY(dc_run_round(round, error));
+    DC_TRY(dc_judge_run(round->request, round->store, round->run_id, planted, &verdict, error));
+    return dc_store_end_run(round->store, round->run_id, planted, verdict, dc_exit_status(verdict),
+                            error);
 }
 
 dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *command,
                        const char *suite, dc_executor *recorded, dc_outcome **outcome,
                        dc_error *error) {
-    dc_text words = {0};
-    dc_text_add(&words, "detcheck %s%s%s", command, dc_text_get(&request->words),
-                request->flags.command.count ? " --" : "");
-    for (int i = 0; i < request->flags.command.count; i++)
-        dc_text_add_word(&words, ((dc_word *)request->flags.command.at[i])->text);
-    dc_run_heading heading = {.command = words.failed ? NULL : dc_text_get(&words),
-                              .suite = suite,
-                              .seed = plan->seed,
-                              .strict = request->strict};
-    dc_outcome *made = calloc(1, sizeof *made);
-    dc_status status = made && heading.command
-                           ? carry_out(request, plan, &heading, recorded, made, error)
-                           : DC_NO_MEMORY(error);
-    dc_text_free(&words);
+    dc_run_heading heading;
+    dc_round round = {.request = request, .plan = plan, .recorded = recorded, .jobs = 1};
+    if (request->jobs || request->budget || request->shard || request->resume || request->sweep_id)
+        return DC_BAD(error, "'jobs', 'budget', 'shard', 'resume' and 'sweep-id' are options of "
+                             "`sweep`");
+    DC_TRY(dc_prepare_run(request, plan, command, suite, &heading, error));
+    DC_TRY(dc_store_open(request->db, true, &round.store, error));
+    dc_status status = carry_out(&heading, &round, error);
     if (status == DC_OK)
-        *outcome = made;
-    else
-        dc_outcome_free(made);
+        return dc_make_outcome(request, round.store, round.run_id, outcome, error);
+    dc_store_close(round.store);
     return status;
 }

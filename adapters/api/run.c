@@ -60,9 +60,12 @@ static dc_status plan_suite(const dc_request *request, const char *name, dc_plan
                              : DC_BAD(error, "%s has no case that the options select", name);
 }
 
-static dc_status run(const dc_request *request, dc_plan *plan, dc_outcome **outcome,
-                     dc_error *error) {
-    const char *suite = choose_suite(request);
+static dc_status plan_request(const dc_request *request, dc_plan *plan, const char **suite,
+                          dc_error *error) {
+    *plan = (dc_plan){.registry = &dc_registered,
+                      .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED,
+                      .no_xfail = request->no_xfail};
+    *suite = choose_suite(request);
     if (request->outputs.count || request->snapshots.count || request->partition ||
         request->folder || request->out)
         return DC_BAD(error, "'output', 'snapshot', 'partition' and 'folder' are options of "
@@ -74,30 +77,40 @@ static dc_status run(const dc_request *request, dc_plan *plan, dc_outcome **outc
         return DC_BAD(
             error,
             "a command or a function takes the place of --kernel and --plugin; --name names it");
-    if (suite)
-        DC_TRY(plan_suite(request, suite, plan, error));
+    if (*suite)
+        DC_TRY(plan_suite(request, *suite, plan, error));
     else
         DC_TRY(dc_plan_add(plan, &request->flags, NULL, error));
     if (!plan->cases.count)
         return DC_BAD(error, "these options select no case: no selected kernel takes that data "
                              "type with that reduction");
-    DC_TRY(dc_plan_check_batches(plan, error));
-    return dc_carry_out(request, plan, "run", suite, NULL, outcome, error);
+    return dc_plan_check_batches(plan, error);
 }
 
-dc_status dc_run(const dc_request *request, dc_outcome **outcome, dc_error *error) {
+dc_status dc_with_plan(const dc_request *request, dc_planned_command command,
+                          dc_outcome **outcome, dc_error *error) {
     dc_caller caller = dc_enter();
-    dc_plan plan = {.registry = &dc_registered,
-                    .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED,
-                    .no_xfail = request->no_xfail};
-    *outcome = NULL;
     dc_request own = *request;
     dc_hosted hosted = {.caller = &caller};
     if (request->flags.function) {
         hosted.function = *request->flags.function;
         own.flags.function = &hosted.function;
     }
-    dc_status status = run(&own, &plan, outcome, error);
+    dc_plan plan;
+    const char *suite;
+    *outcome = NULL;
+    dc_status status = plan_request(&own, &plan, &suite, error);
+    if (status == DC_OK)
+        status = command(&own, &plan, suite, outcome, error);
     dc_plan_free(&plan);
     return dc_leave(&caller, status);
+}
+
+static dc_status run(const dc_request *request, dc_plan *plan, const char *suite,
+                     dc_outcome **outcome, dc_error *error) {
+    return dc_carry_out(request, plan, "run", suite, NULL, outcome, error);
+}
+
+dc_status dc_run(const dc_request *request, dc_outcome **outcome, dc_error *error) {
+    return dc_with_plan(request, run, outcome, error);
 }

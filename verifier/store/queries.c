@@ -27,11 +27,12 @@
 
 static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_RUNS] =
-        "SELECT *, round((julianday(finished) - julianday(started)) * 86400, 3) AS seconds,"
+        "SELECT *, round(coalesce((SELECT max(seconds) FROM shards WHERE run_id = runs.run_id),"
+        "  (julianday(finished) - julianday(started)) * 86400), 3) AS seconds,"
         " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
         " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
     [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
-    [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, result_id",
+    [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, round, ordinal",
     [DC_QUERY_TOTALS] =
         "SELECT" VERDICT_COUNTS ", count(DISTINCT printf('%Q%Q%Q', input, params, options)) AS "
         "inputs, count(model) AS on_gpus" RESULTS,
@@ -46,8 +47,8 @@ static const char *const queries[DC_QUERIES] = {
         " count(*) OVER (alike ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS alike,"
         " " PLANTED " AS planted" RESULTS " AND verdict <> 'pass'"
         " WINDOW alike AS (PARTITION BY kernel, verdict,"
-        "  iif(verdict IN ('skip', 'xpass'), reason, cause), link ORDER BY result_id)"
-        " ORDER BY kernel, result_id",
+        "  iif(verdict IN ('skip', 'xpass'), reason, cause), link ORDER BY round, ordinal)"
+        " ORDER BY kernel, round, ordinal",
     [DC_QUERY_ALLOWED] =
         "SELECT name, group_concat(DISTINCT checks.cause) AS causes," SCOPE CHECKS
         " AND checks.verdict = 'allowed' AND" HELD " GROUP BY position ORDER BY position",
@@ -83,11 +84,12 @@ static const char *const queries[DC_QUERIES] = {
         " AND nodes IS NOT NULL GROUP BY platform_id, plugin ORDER BY kernel",
     [DC_QUERY_DRIFTS] =
         "SELECT * FROM results JOIN contrasts USING (result_id) WHERE run_id = ?1"
-        " AND shows = 'drift' AND verdict <> 'fail' AND NOT " PLANTED " ORDER BY kernel, result_id",
+        " AND shows = 'drift' AND verdict <> 'fail' AND NOT " PLANTED " ORDER BY kernel, round, ordinal",
     [DC_QUERY_COLLECTIVES] =
         "SELECT c.*, coalesce(n.nan_behaviour, 'untested') AS nan_behaviour, " SEVERAL_JOBS
         " FROM ("
         " SELECT kernel, platform_id, library, launcher, reduce, min(result_id) AS first,"
+        "  min(ordinal) AS place,"
         "  max(pe_spread) AS pe_spread, max(nullif(max_share, 9e999)) AS max_share,"
         "  count(DISTINCT iif(results.verdict = 'error' OR results.cause IN ('hang', 'crash'),"
         "   result_id, NULL)) AS unfinished, " CHECKS_OVER_CASES
@@ -96,7 +98,22 @@ static const char *const queries[DC_QUERIES] = {
         " GROUP BY kernel, platform_id, reduce) AS c"
         " LEFT JOIN nan_behaviours AS n ON n.run_id = ?1 AND n.kernel = c.kernel"
         "  AND n.platform_id = c.platform_id AND n.reduce = c.reduce"
-        " ORDER BY c.kernel, c.platform_id, first",
+        " ORDER BY c.kernel, c.platform_id, place",
+    /* Of a budget's further rounds, only failures and errors count. */
+    [DC_QUERY_GROUNDS] =
+        "SELECT counts.*, strict,"
+        " EXISTS (SELECT 1 FROM planted_faults WHERE run_id = ?1 AND NOT caught AND NOT skipped)"
+        "  AS missed,"
+        " EXISTS (SELECT 1 FROM sweeps WHERE run_id = ?1 AND only_shard NOT NULL AND shards > 1)"
+        "  AS is_shard,"
+        " EXISTS (SELECT 1 FROM sweep_shards JOIN sweeps USING (run_id) WHERE run_id = ?1"
+        "  AND iif(only_shard IS NULL, state <> 'finished', cases_left)) AS gaps"
+        " FROM runs, (SELECT count(*) AS cases, total(verdict = 'fail') AS failed,"
+        "  total(verdict = 'error') AS errors, total(round = 0 AND verdict = 'xpass') AS xpassed,"
+        "  total(round = 0 AND verdict IN ('pass', 'xfail', 'xpass')) AS checked,"
+        "  total(round = 0 AND (verdict IN ('skip', 'inconclusive') OR EXISTS (SELECT 1 FROM checks"
+        "   WHERE checks.result_id = results.result_id AND checks.verdict = 'inconclusive')))"
+        "   AS open FROM results WHERE run_id = ?1) AS counts WHERE run_id = ?1",
     [DC_QUERY_SWEEP] =
         "SELECT sweeps.sweep_id, sweeps.shards, only_shard, total(state <> 'finished') AS gaps,"
         " total(cases) AS cases, total(cases_left) AS cases_left, max(budget) AS budget,"
@@ -120,12 +137,12 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_SHARD_FACTS] =
         "SELECT shard, name, value FROM shard_environment WHERE run_id = ?1 ORDER BY shard, rowid",
     [DC_QUERY_SMALLEST] =
-        "WITH alike AS (SELECT e.*, r.dtype, r.case_id FROM results AS given JOIN results AS r"
+        "WITH alike AS (SELECT e.*, r.dtype, r.case_id, r.round, r.ordinal FROM results AS given JOIN results AS r"
         "  USING (run_id, kernel, platform_id, reduce) JOIN examples AS e ON e.result_id = "
         "r.result_id"
         "  WHERE given.result_id = ?1)"
         " SELECT * FROM (SELECT *, dense_rank() OVER (PARTITION BY shows ORDER BY team, n, "
-        "result_id)"
+        "round, ordinal)"
         "  AS rank FROM alike) WHERE rank = 1 ORDER BY shows DESC, pe",
     [DC_QUERY_CHECKS] = "SELECT * FROM checks LEFT JOIN witnesses"
                         " ON witnesses.result_id = checks.result_id AND shows = name"

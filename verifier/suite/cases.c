@@ -112,6 +112,19 @@ static dc_status choose_clauses(const dc_selection *selection, const dc_kernel_i
     return DC_OK;
 }
 
+static void identify(dc_case *c) {
+    c->hash = dc_hash_bytes(dc_hash_text(c->source->hash, c->kernel->name), c->options->text,
+                            (size_t)c->options->used);
+    dc_print(c->id, sizeof c->id, "%.16s", dc_hash_hex(c->hash).text);
+}
+
+void dc_plan_reseed(dc_plan *plan, uint64_t seed) {
+    for (int i = 0; i < plan->batches.count; i++)
+        dc_source_reseed(&((dc_batch *)plan->batches.at[i])->source, seed);
+    for (int i = 0; i < plan->cases.count; i++)
+        identify(plan->cases.at[i]);
+}
+
 dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_kernel_info *kernel,
                        const dc_point *point, const dc_settings *options, dc_case **added,
                        dc_error *error) {
@@ -119,8 +132,7 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
     dc_clauses clauses;
     DC_TRY(choose_clauses(selection, kernel, source->op, &clauses, error));
     dc_case c = {
-        .hash = dc_hash_bytes(dc_hash_text(source->hash, kernel->name), options->text,
-                              (size_t)options->used),
+        .ordinal = plan->cases.count,
         .kernel = kernel,
         .source = source,
         .options = options,
@@ -128,7 +140,7 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
         .regimen = with_defaults(selection->regimen, kernel, point),
         .batching = selection->batching,
     };
-    dc_print(c.id, sizeof c.id, "%.16s", dc_hash_hex(c.hash).text);
+    identify(&c);
     c.optional = point->from_set && handles_params(selection, &c);
 
     DC_TRY(dc_plan_site(plan, &c.regimen, kernel, &c.site, error));

@@ -91,6 +91,11 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
                        const dc_point *point, const dc_settings *options, dc_case **added,
                        dc_error *error);
 
+/* Makes its cases those that another master seed would have given, in the same order. No more can
+ * be added then. */
+void dc_plan_reseed(dc_plan *plan, uint64_t seed);
+void dc_source_reseed(dc_source *source, uint64_t seed);
+
 /* Lists a dc_settings for each combination of the named dc_words' values. */
 dc_status dc_plan_combinations(dc_plan *plan, const dc_items *words, dc_items *combinations,
                                dc_error *error);

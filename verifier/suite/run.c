@@ -1,68 +1,33 @@
+/* Works through an agenda. With several jobs, threads run the cases, and the caller's own stores
+ * their results and reports the progress. */
 #include "verifier/suite/run.h"
 
-#include "verifier/repeat/check.h"
+#include "verifier/suite/agenda.h"
 #include "verifier/suite/rerun.h"
 
+#include <locale.h>
 #include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-/* An executor lives from its first case to its last. It serves one kernel, or on a GPU, where a
- * process is dear, all those of a plugin. A job serves one number of PEs. */
-typedef struct engine {
-    const dc_case *first;
-    dc_executor *executor;
-    int64_t cases_left;
-} engine;
+enum { STACK_BYTES = 16 << 20, MICROSECONDS_TO_DIE = 1000000 };
 
 typedef struct run {
-    const dc_request *request;
-    dc_plan *plan;
-    dc_executor *recorded;
-    dc_store *store;
-    int64_t id;
-    dc_items engines;
-    int64_t done;
+    const dc_round *round;
+    dc_agenda agenda;
+    pthread_mutex_t lock; /* of the agenda, and of `current` */
+    pthread_cond_t can_start, can_store;
+    locale_t locale;
     const dc_case *current;
-    double work, work_done, effort; /* of all cases, of the finished ones, and in the current one */
 
-    int64_t verdicts[DC_VERDICTS];
-    bool inconclusive_check;
+    /* Only the caller's thread uses the rest. */
+    int64_t done;
+    double work, work_done, effort; /* of all cases, of the finished ones, and in the current one */
 } run;
 
-/* A batch's problem, made when its first case needs it. */
-typedef struct lazy_subject {
-    dc_subject subject;
-    bool made;
-    dc_status status;
-    dc_error error;
-} lazy_subject;
-
-static bool share_a_job(const dc_case *a, const dc_case *b) {
-    return a->source->pes == b->source->pes && a->regimen.launches == b->regimen.launches &&
-           b->site.job.program && a->site.job.program &&
-           strcmp(a->site.job.program, b->site.job.program) == 0 &&
-           strcmp(a->site.job.launcher, b->site.job.launcher) == 0 &&
-           strcmp(a->site.job.scratch, b->site.job.scratch) == 0;
-}
-
-static bool share_an_engine(const dc_case *a, const dc_case *b) {
-    if (a->site.job.program || b->site.job.program)
-        return share_a_job(a, b);
-    return strcmp(a->site.device, b->site.device) == 0 &&
-           (a->site.model_count && a->kernel->plugin ? a->kernel->plugin == b->kernel->plugin
-                                                     : a->kernel == b->kernel);
-}
-
-static engine *engine_of(const run *r, const dc_case *c) {
-    for (int i = 0; i < r->engines.count; i++)
-        if (share_an_engine(((engine *)r->engines.at[i])->first, c))
-            return r->engines.at[i];
-    return NULL;
-}
-
-static void stop(engine *e) {
-    if (e->executor)
-        e->executor->close(e->executor);
-    e->executor = NULL;
+bool dc_is_very_large(const dc_case *c) {
+    return c->source->recipe.bytes >= 0x1p30;
 }
 
 /* Of a case on a grid, as dc_meter counts it. */
@@ -78,175 +43,185 @@ static double work_of(const dc_case *c) {
     return 1 + (recipe->steps ? recipe->updates / recipe->steps * effort_of(c) / 1e6 : 0);
 }
 
-static void report_progress(const run *r) {
-    const dc_case *c = r->current;
+static void report_progress(const run *r, const dc_case *c) {
+    const dc_request *request = r->round->request;
     double part = c && r->effort > 0 ? work_of(c) * fmin(r->effort / effort_of(c), 0.99) : 0;
-    if (r->request->progress)
-        r->request->progress(r->request->progress_user, r->done, r->plan->cases.count,
-                             c ? (r->work_done + part) / r->work : 1, c ? c->kernel->name : NULL);
+    if (request->progress)
+        request->progress(request->progress_user, c ? r->done : r->agenda.count, r->agenda.count,
+                          c ? (r->work_done + part) / r->work : 1, c ? c->kernel->name : NULL);
 }
 
 static void tick(void *user, double effort) {
     run *r = user;
     r->effort += effort;
     if (effort > 0)
-        report_progress(r);
+        report_progress(r, r->current);
 }
 
-static dc_status count_cases(run *r, dc_error *error) {
-    dc_pool *pool = &r->plan->pool;
-    for (int i = 0; i < r->plan->cases.count; i++) {
-        engine fresh = {.first = r->plan->cases.at[i], .cases_left = 1};
-        engine *known = engine_of(r, fresh.first);
-        r->work += work_of(fresh.first);
-        if (known)
-            known->cases_left++;
-        else
-            DC_TRY(
-                dc_items_add(pool, &r->engines, dc_pool_copy(pool, &fresh, sizeof fresh), error));
+static dc_status record(const dc_round *round, const dc_case *c, dc_result *result,
+                        dc_error *error) {
+    /* A budget would fill a disk with the outputs of passes. */
+    for (int64_t i = 0; c->round && result->verdict != DC_FAIL && i < result->pattern_count; i++) {
+        if (result->patterns[i].outputs)
+            dc_arrays_free(result->patterns[i].outputs);
+        free(result->patterns[i].outputs);
+        result->patterns[i].outputs = NULL;
     }
-    return DC_OK;
-}
-
-static bool is_refused(const dc_case *c, dc_result *result) {
-    const dc_kernel_info *kernel = c->kernel;
-    const dc_recipe *recipe = &c->source->recipe;
-    const char *lacks = NULL;
-    if (!c->source->op->opaque && kernel->reductions &&
-        !(kernel->reductions & DC_BIT(recipe->reduce)))
-        lacks = dc_reduce_names[recipe->reduce];
-    if (kernel->dtypes && !(kernel->dtypes & DC_BIT(recipe->dtype)))
-        lacks = dc_dtype_names[recipe->dtype];
-    if (lacks)
-        dc_print(result->reason, sizeof result->reason, "the kernel does not take %s", lacks);
-    else if (c->site.missing)
-        dc_print(result->reason, sizeof result->reason, "%s", c->site.missing);
-    return *result->reason;
-}
-
-/* Returns false if the case is left out of the run. */
-static bool check(run *r, const dc_case *c, engine *e, lazy_subject *lazy, dc_result *result) {
-    dc_subject *subject = &lazy->subject;
-    if (c->planted && c->planted->caught)
-        return false;
-    if (is_refused(c, result))
-        return true;
-    if (!lazy->made)
-        lazy->status = dc_source_make(c->source, 0, subject, NULL, &lazy->error);
-    lazy->made = true;
-    bool is_given = c->kernel->form == DC_FORM_RECORDED || c->kernel->form == DC_FORM_PROGRAM;
-    const char *unhandled = lazy->status == DC_OK && !is_given
-                                ? dc_problem_unhandled(&subject->problem, c->kernel->handles)
-                                : NULL;
-    if (unhandled) {
-        dc_print(result->reason, sizeof result->reason,
-                 c->kernel->command    ? "the command does not name {%s}"
-                 : c->kernel->function ? "the function does not take '%s'"
-                                       : "the kernel does not list '%s' among what it handles",
-                 unhandled);
-        return !c->optional;
-    }
-    subject->meter = (dc_meter){tick, r};
-    if (lazy->status == DC_OK && !subject->oracle)
-        lazy->status = dc_subject_solve(subject, r->plan->registry->oracle, &lazy->error);
-
-    dc_error error = lazy->error;
-    if (lazy->status != DC_OK ||
-        (!is_given && !e->executor &&
-         r->plan->registry->open_executor(c, &e->executor, &error) != DC_OK)) {
-        result->verdict = DC_ERROR;
-        dc_print(result->reason, sizeof result->reason, "%s", error.message);
-    } else {
-        dc_check_case(c, subject, is_given ? r->recorded : e->executor, result);
-    }
-    return true;
-}
-
-static dc_status record(run *r, const dc_case *c, const dc_result *result, dc_error *error) {
-    dc_planted *planted = c->planted;
-    if (planted)
-        planted->tried |= result->verdict != DC_SKIP || c->kernel->device == DC_DEVICE_CPU;
-    if (planted && result->verdict == DC_XFAIL)
-        planted->caught |= !planted->cause || planted->cause == result->diagnosis.cause;
-    r->verdicts[result->verdict]++;
-    for (int check = 0; check < DC_CHECKS; check++)
-        r->inconclusive_check |= result->findings[check].verdict == DC_INCONCLUSIVE;
-
     dc_text command = {0};
-    dc_rerun_command(r->request, c, &command);
-
-    dc_status status = command.failed ? DC_NO_MEMORY(error)
-                                      : dc_store_add_case(r->store, r->id, c, r->request->label,
-                                                          result, dc_text_get(&command) + 1, error);
+    dc_rerun_command(round->request, c, &command);
+    dc_status status = command.failed
+                           ? DC_NO_MEMORY(error)
+                           : dc_store_add_case(round->store, round->run_id, c, round->request->label,
+                                               result, dc_text_get(&command) + 1, error);
     dc_text_free(&command);
     return status;
 }
 
-/* Runs the cases of one job, or with NULL those of none. */
-static dc_status run_batch(run *r, const dc_batch *batch, const engine *job, dc_error *error) {
-    lazy_subject lazy = {0};
+static dc_status store_turn(run *r, const dc_turn *turn, dc_error *error) {
+    const dc_round *round = r->round;
+    dc_attempt *attempt = turn->attempt;
+    if (attempt->stopped)
+        return DC_CANNOT(error, "the run was stopped");
+    /* What it had found by then is a finding all the same, unless it was expected. */
+    if (attempt->abandoned && (attempt->result.verdict != DC_FAIL || turn->c->xfails.count))
+        return DC_OK;
+    if (!attempt->left_out)
+        DC_TRY(record(round, turn->c, &attempt->result, error));
+    if (round->stored)
+        round->stored(round->user, turn->c, attempt->left_out ? NULL : &attempt->result);
+    r->done++;
+    r->work_done += work_of(turn->c);
+    r->effort = 0;
+    return DC_OK;
+}
+
+/* One transaction for all that ended during the last, so that the disk does not limit the jobs. */
+static dc_status store_turns(run *r, dc_turn *turn, dc_error *error) {
     dc_status status = DC_OK;
-    for (int i = 0; status == DC_OK && i < batch->cases.count; i++) {
-        const dc_case *c = batch->cases.at[i];
-        engine *e = engine_of(r, c);
-        if (job ? e != job : c->site.job.program != NULL)
-            continue;
-        dc_result result;
-        dc_result_start(&result);
-        r->current = c;
-        report_progress(r);
-        if (check(r, c, e, &lazy, &result))
-            status = e->executor && e->executor->stopped ? DC_CANNOT(error, "the run was stopped")
-                                                         : record(r, c, &result, error);
-        dc_result_free(&result);
-        r->done++;
-        r->work_done += work_of(c);
-        r->effort = 0;
-        if (--e->cases_left == 0 || (c->planted && c->planted->caught))
-            stop(e);
+    dc_error of_commit;
+    if (!turn)
+        return DC_OK;
+    dc_store_begin_writing(r->round->store);
+    for (; turn; turn = turn->next_over) {
+        status = status == DC_OK ? store_turn(r, turn, error) : status;
+        dc_turn_free_attempts(turn);
     }
-    dc_subject_free(&lazy.subject);
+    dc_status committed = dc_store_end_writing(r->round->store, status ? &of_commit : error);
+    return status ? status : committed;
+}
+
+/* Is called with the lock held, and lets go of it for the work itself. */
+static void play(run *r, dc_turn *turn) {
+    dc_attempt *attempt = turn->attempt;
+    r->current = turn->c;
+    pthread_mutex_unlock(&r->lock);
+    bool goes_on = dc_attempt_prepare(attempt);
+    pthread_mutex_lock(&r->lock);
+    dc_agenda_prepared(turn);
+    pthread_cond_signal(&r->can_start);
+    pthread_mutex_unlock(&r->lock);
+    if (goes_on)
+        dc_attempt_judge(attempt);
+    /* A scheduler that ends a sweep signals all its processes, perhaps a runner first. That must
+     * not be stored as a crash, for --resume to keep. */
+    if (attempt->killed && r->round->stored)
+        usleep(MICROSECONDS_TO_DIE);
+    pthread_mutex_lock(&r->lock);
+    dc_agenda_finish(&r->agenda, turn);
+}
+
+static dc_status work_alone(run *r, dc_error *error) {
+    dc_status status = DC_OK;
+    for (dc_turn *turn; status == DC_OK && (turn = dc_agenda_take(&r->agenda));) {
+        turn->attempt->meter = (dc_meter){tick, r};
+        report_progress(r, turn->c);
+        play(r, turn);
+        status = store_turns(r, dc_agenda_collect(&r->agenda), error);
+    }
     return status;
 }
 
-static dc_verdict conclude(const run *r) {
-    const int64_t *count = r->verdicts;
-    bool strict = r->request->strict;
-    bool missed = false;
-    for (int i = 0; i < r->plan->planted.count; i++) {
-        const dc_planted *planted = r->plan->planted.at[i];
-        missed |= planted->tried && !planted->caught;
+/* A runner dies with the thread that started it, and passes from thread to thread. So none ends
+ * while any case runs. A new thread has its maker's floating-point mode, but not its locale. */
+static void *work(void *user) {
+    run *r = user;
+    uselocale(r->locale);
+    pthread_mutex_lock(&r->lock);
+    for (dc_turn *turn; (turn = dc_agenda_take(&r->agenda)) || !dc_agenda_is_done(&r->agenda);) {
+        if (!turn) {
+            pthread_cond_wait(&r->can_start, &r->lock);
+            continue;
+        }
+        pthread_cond_signal(&r->can_start);
+        play(r, turn);
+        pthread_cond_signal(&r->can_store);
     }
-    if (count[DC_FAIL] || missed || (strict && count[DC_XPASS]))
-        return DC_FAIL;
-    if (count[DC_ERROR])
-        return DC_ERROR;
-    if (count[DC_PASS] + count[DC_XFAIL] + count[DC_XPASS] == 0 ||
-        (strict && (count[DC_SKIP] || count[DC_INCONCLUSIVE] || r->inconclusive_check)))
-        return DC_INCONCLUSIVE;
-    return DC_PASS;
+    pthread_cond_broadcast(&r->can_start);
+    pthread_cond_signal(&r->can_store);
+    pthread_mutex_unlock(&r->lock);
+    if (r->round->plan->registry->end_thread)
+        r->round->plan->registry->end_thread();
+    return NULL;
 }
 
-dc_status dc_run_plan(const dc_request *request, dc_plan *plan, dc_executor *recorded,
-                      dc_store *store, int64_t run_id, dc_status *exit_status, dc_error *error) {
-    run r = {.request = request, .plan = plan, .recorded = recorded, .store = store, .id = run_id};
-    dc_status status = count_cases(&r, error);
-    for (int i = 0; status == DC_OK && i < plan->batches.count; i++)
-        status = run_batch(&r, plan->batches.at[i], NULL, error);
-    /* One job at a time: a cluster's launcher would make the next wait for the same nodes. */
-    for (int j = 0; j < r.engines.count; j++) {
-        const engine *job = r.engines.at[j];
-        for (int i = 0; status == DC_OK && job->first->site.job.program && i < plan->batches.count;
-             i++)
-            status = run_batch(&r, plan->batches.at[i], job, error);
+static dc_status keep_store(run *r, dc_error *error) {
+    dc_status status = DC_OK;
+    while (r->agenda.unstored || !dc_agenda_is_done(&r->agenda)) {
+        dc_turn *turns = dc_agenda_collect(&r->agenda);
+        const dc_case *current = r->current;
+        if (!turns) {
+            pthread_cond_wait(&r->can_store, &r->lock);
+            continue;
+        }
+        pthread_cond_signal(&r->can_start);
+        pthread_mutex_unlock(&r->lock);
+        status = status == DC_OK ? store_turns(r, turns, error) : status;
+        report_progress(r, current);
+        pthread_mutex_lock(&r->lock);
+        r->agenda.closed |= status != DC_OK;
     }
-    for (int i = 0; i < r.engines.count; i++)
-        stop(r.engines.at[i]);
-    r.done = plan->cases.count;
-    r.current = NULL;
-    report_progress(&r);
-    DC_TRY(status);
-    dc_verdict verdict = conclude(&r);
-    *exit_status = verdict == DC_PASS ? DC_OK : verdict == DC_FAIL ? DC_BROKEN : DC_UNABLE;
-    return dc_store_end_run(store, run_id, &plan->planted, verdict, *exit_status, error);
+    pthread_cond_broadcast(&r->can_start);
+    return status;
+}
+
+static dc_status work_side_by_side(run *r, dc_error *error) {
+    int wanted = r->round->jobs < r->agenda.count ? r->round->jobs : r->agenda.count;
+    pthread_t *threads = dc_pool_new(&r->agenda.pool, sizeof *threads * (size_t)wanted);
+    pthread_attr_t attributes;
+    int started = 0;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    while (threads && started < wanted &&
+           pthread_create(&threads[started], &attributes, work, r) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    if (!started)
+        return work_alone(r, error);
+    report_progress(r, r->agenda.turns->c);
+    dc_status status = keep_store(r, error);
+    pthread_mutex_unlock(&r->lock);
+    for (int i = 0; i < started; i++)
+        pthread_join(threads[i], NULL);
+    pthread_mutex_lock(&r->lock);
+    return status;
+}
+
+dc_status dc_run_round(const dc_round *round, dc_error *error) {
+    run r = {.round = round,
+             .lock = PTHREAD_MUTEX_INITIALIZER,
+             .can_start = PTHREAD_COND_INITIALIZER,
+             .can_store = PTHREAD_COND_INITIALIZER,
+             .locale = uselocale((locale_t)0)};
+    dc_status status = dc_agenda_make(&r.agenda, round, error);
+    for (int i = 0; i < r.agenda.count; i++)
+        r.work += work_of(r.agenda.turns[i].c);
+    pthread_mutex_lock(&r.lock);
+    if (status == DC_OK)
+        status = round->jobs > 1 ? work_side_by_side(&r, error) : work_alone(&r, error);
+    pthread_mutex_unlock(&r.lock);
+    if (status == DC_OK && r.agenda.out_of_memory)
+        status = DC_NO_MEMORY(error);
+    dc_agenda_free(&r.agenda);
+    report_progress(&r, NULL);
+    return status;
 }

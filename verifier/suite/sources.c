@@ -19,12 +19,22 @@ static dc_hash hash_settings(dc_hash hash, const dc_settings *settings) {
 }
 
 /* `hash` covers the arrays, or the generator with its settings and seed. */
-static dc_status add_point(expansion *e, dc_source *source, dc_hash hash, dc_error *error) {
-    dc_plan *plan = e->plan;
+static void identify(dc_source *source, dc_hash hash) {
     hash = dc_hash_text(hash, source->op->name);
     hash = dc_hash_text(hash, dc_dtype_names[source->recipe.dtype]);
     hash = dc_hash_text(hash, dc_reduce_names[source->recipe.reduce]);
     source->hash = hash_settings(hash, &source->recipe.params);
+}
+
+void dc_source_reseed(dc_source *source, uint64_t seed) {
+    source->recipe.seed = seed;
+    if (source->generator)
+        identify(source,
+                 dc_hash_text(dc_hash_bytes((dc_hash){0}, &seed, sizeof seed), source->label));
+}
+
+static dc_status add_point(expansion *e, const dc_source *source, dc_error *error) {
+    dc_plan *plan = e->plan;
     int64_t number;
     DC_TRY(
         dc_index_intern(&plan->batch_numbers, source->hash, plan->batches.count, &number, error));
@@ -98,8 +108,8 @@ static dc_status add_recipe(expansion *e, dc_source source, dc_error *error) {
     dc_text_add(&label, "%s%s", recipe->name, recipe->settings.count ? ":" : "");
     dc_settings_write(&recipe->settings, &label);
     DC_TRY(keep_label(e->plan, &label, &source, error));
-    dc_hash seed = dc_hash_bytes((dc_hash){0}, &recipe->seed, sizeof recipe->seed);
-    return add_point(e, &source, dc_hash_text(seed, source.label), error);
+    dc_source_reseed(&source, recipe->seed);
+    return add_point(e, &source, error);
 }
 
 /* A collective's input has a row for each PE, so there each worker count makes an input. */
@@ -156,7 +166,8 @@ static dc_status add_arrays(expansion *e, dc_error *error) {
     dc_subject_free(&subject);
     if (status == DC_OK)
         status = check_pes(e, source.pes, error);
-    return status == DC_OK ? add_point(e, &source, content, error) : status;
+    identify(&source, content);
+    return status == DC_OK ? add_point(e, &source, error) : status;
 }
 
 static dc_status check_params(const dc_selection *selection, const dc_operation *op,
