@@ -2,6 +2,9 @@
 
 #include "verifier/history/query.h"
 
+/* The pause is longer than SQLite's between two tries for a lock. */
+enum { CASES_AT_ONCE = 10000, PAUSE_MILLISECONDS = 120 };
+
 static int64_t number(dc_store *store, const char *sql) {
     dc_rows *rows = dc_db_statement(store, sql);
     int64_t value = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
@@ -58,6 +61,32 @@ static bool has_live_run(dc_store *store) {
     return live;
 }
 
+/* A large run goes in parts, so that no writer waits long. In between it reads as interrupted, and
+ * as no sweep that could be resumed. */
+static dc_status remove_run(dc_store *store, int64_t run_id, bool *live, dc_error *error) {
+    dc_db_begin(store);
+    *live = dc_run_is_live(store, run_id);
+    while (!*live) {
+        dc_db_run(store,
+                  "DELETE FROM results WHERE result_id IN"
+                  " (SELECT result_id FROM results WHERE run_id = ? ORDER BY 1 LIMIT ?)",
+                  "ii", run_id, (int64_t)CASES_AT_ONCE);
+        if (store->failure || sqlite3_changes(store->db) < CASES_AT_ONCE) {
+            dc_db_run(store, "DELETE FROM runs WHERE run_id = ?", "i", run_id);
+            break;
+        }
+        dc_db_run(store, "DELETE FROM sweeps WHERE run_id = ?", "i", run_id);
+        dc_db_run(store,
+                  "UPDATE runs SET finished = NULL, verdict = NULL, exit_status = NULL"
+                  " WHERE run_id = ?",
+                  "i", run_id);
+        DC_TRY(dc_db_end(store, error));
+        sqlite3_sleep(PAUSE_MILLISECONDS);
+        dc_db_begin(store);
+    }
+    return dc_db_end(store, error);
+}
+
 /* Rewriting a large file can take longer than a writer waits for it. */
 static dc_status shrink(dc_store *store, dc_pruning *pruning, dc_error *error) {
     dc_db_begin(store);
@@ -86,13 +115,9 @@ dc_status dc_prune_store(dc_store *store, const dc_retention *retention, dc_prun
     DC_TRY(find_old(store, retention, &pruning->pool, &old, error));
     for (int i = 0; i < old.count; i++) {
         dc_old_run *run = old.at[i];
-        /* Under the write lock, so that no sweep resumes it in between. */
-        if (!retention->dry_run)
-            dc_db_begin(store);
-        bool live = dc_run_is_live(store, run->id);
-        if (!live && !retention->dry_run)
-            dc_db_run(store, "DELETE FROM runs WHERE run_id = ?", "i", run->id);
-        DC_TRY(retention->dry_run ? dc_store_end_reading(store, error) : dc_db_end(store, error));
+        bool live = retention->dry_run && dc_run_is_live(store, run->id);
+        DC_TRY(retention->dry_run ? dc_store_end_reading(store, error)
+                                  : remove_run(store, run->id, &live, error));
         DC_TRY(
             dc_items_add(&pruning->pool, live ? &pruning->spared : &pruning->removed, run, error));
     }

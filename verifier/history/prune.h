@@ -24,7 +24,7 @@ typedef struct dc_pruning {
     char unshrunk[400]; /* why the free space is still in the file, or empty */
 } dc_pruning;
 
-/* Each run goes in one transaction. The caller frees the pool, also after a failure. */
+/* The caller frees the pool, also after a failure. */
 dc_status dc_prune_store(dc_store *store, const dc_retention *retention, dc_pruning *pruning,
                          dc_error *error);
 
