@@ -230,14 +230,16 @@ static const char *why_not(const dc_recipe *recipe, const dc_design *design) {
     return NULL;
 }
 
-/* Fails here, and not in the middle of a run, if the input cannot fit. */
-static dc_status check_size(const dc_design *design, dc_error *error) {
+/* Fails here, and not in the middle of a run, if the input cannot fit. Up to 8 GiB its cases are
+ * skipped instead, so that a shipped suite has the same cases on every machine. */
+static dc_status check_size(dc_recipe *recipe, const dc_design *design, dc_error *error) {
     double lines =
         (double)(design->batch ? design->batch : 1) * (double)(design->inner ? design->inner : 1);
     lines *= (double)(design->pes ? design->pes : 1);
     double bytes = lines * ((double)design->n * dc_types[design->dtype].bytes +
                             (double)design->groups * 2 * sizeof(int64_t));
-    return dc_check_memory(bytes, "it", error);
+    recipe->bytes = bytes;
+    return bytes > 0x1p33 ? dc_check_memory(bytes, "it", error) : DC_OK;
 }
 
 dc_status dc_design_read(dc_recipe *recipe, dc_design *design, bool *applies, dc_error *error) {
@@ -252,7 +254,7 @@ dc_status dc_design_read(dc_recipe *recipe, dc_design *design, bool *applies, dc
     DC_TRY(dc_at(recipe->name, read_settings(recipe, design, error), error));
     DC_TRY(dc_at(recipe->name, fill_in(recipe, design, error), error));
     DC_TRY(dc_at(recipe->name, check_use(recipe, design, error), error));
-    DC_TRY(dc_at(recipe->name, check_size(design, error), error));
+    DC_TRY(dc_at(recipe->name, check_size(recipe, design, error), error));
     const char *reason = why_not(recipe, design);
     *applies = !reason;
     if (reason)
