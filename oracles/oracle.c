@@ -60,6 +60,10 @@ static void solve(const dc_problem *problem, dc_exact *exact) {
 
 const dc_oracle dc_mpfr_oracle = {.solve = solve, .bound = dc_error_bound, .grids = &dc_grids};
 
+void dc_mpfr_end_thread(void) {
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+}
+
 const char *dc_mpfr_version(void) {
     return mpfr_get_version();
 }

@@ -6,6 +6,9 @@
 
 extern const dc_oracle dc_mpfr_oracle;
 
+/* Frees MPFR's caches of the calling thread. */
+void dc_mpfr_end_thread(void);
+
 /* The version of the MPFR library in use. */
 const char *dc_mpfr_version(void);
 

@@ -1,4 +1,5 @@
 /* The JSON report. Its keys are an interface: add to them, and never change one. */
+#include "reports/history/baseline.h"
 #include "reports/json_text.h"
 #include "reports/reports.h"
 
@@ -80,7 +81,7 @@ static json_t *case_of(dc_store *store, const dc_rows *row) {
                        "t:verdict t:reason t:link i:reps i:patterns r:max_ulp r:max_share t:cause "
                        "t:evidence t:nan_behaviour i:exact_zeros i:missed_zeros r:strength "
                        "b:order_matters t:accumulator t:nan_policy r:ulp_limit t:notes t:rerun "
-                       "t:form t:command"));
+                       "t:form t:command i:round i:shard"));
     dc_rows *worst = dc_store_query(store, DC_QUERY_WORST, id);
     json_object_set_new(object, "worst", dc_rows_next(worst) ? element_of(worst) : json_null());
     json_object_set_new(object, "configurations",
@@ -114,6 +115,19 @@ static json_t *collectives_of(dc_store *store, int64_t run_id) {
     return list;
 }
 
+static json_t *sweep_of(dc_store *store, int64_t run_id) {
+    dc_rows *row = dc_store_query(store, DC_QUERY_SWEEP, run_id);
+    if (!dc_rows_next(row))
+        return json_null();
+    json_t *sweep =
+        object_of(row, "t:sweep_id i:shards i:only_shard r:budget i:extra_cases i:extra_reps");
+    json_object_set_new(sweep, "parts",
+                        list_of(store, DC_QUERY_SHARDS, run_id,
+                                "i:shard t:state t:verdict i:cases i:cases_left t:host t:started "
+                                "r:seconds i:resumes i:rounds i:extra_cases i:extra_reps t:note"));
+    return sweep;
+}
+
 static json_t *heading_of(dc_store *store, int64_t run_id) {
     json_t *heading = json_pack("{si}", "schema", JSON_SCHEMA);
     json_t *environment = json_object();
@@ -137,6 +151,8 @@ static json_t *heading_of(dc_store *store, int64_t run_id) {
         heading, "planted",
         list_of(store, DC_QUERY_PLANTED, run_id, "t:kernel t:cause b:caught b:skipped"));
     json_object_set_new(heading, "collectives", collectives_of(store, run_id));
+    json_object_set_new(heading, "sweep", sweep_of(store, run_id));
+    json_object_set_new(heading, "baseline", dc_json_baseline(store, run_id));
     return heading;
 }
 

@@ -1,9 +1,12 @@
 /* The JUnit report: a test for each case, and one for each planted fault. */
 #include "reports/details.h"
 #include "reports/escape.h"
+#include "reports/history/baseline.h"
 #include "reports/reports.h"
+#include "reports/sweep.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct junit {
     dc_text body;
@@ -39,10 +42,11 @@ static void add_test(junit *j, const char *kernel, const char *name, const char 
 
 /* What would give the run a status other than 0 is a failure or an error. */
 static const char *element_for(const junit *j, const dc_rows *row, bool open_check) {
-    if (dc_row_is(row, "verdict", "fail") || (j->strict && dc_row_is(row, "verdict", "xpass")))
+    bool strict = j->strict && !dc_row_int(row, "round");
+    if (dc_row_is(row, "verdict", "fail") || (strict && dc_row_is(row, "verdict", "xpass")))
         return "failure";
     bool unchecked = dc_row_is(row, "verdict", "skip") || dc_row_is(row, "verdict", "inconclusive");
-    if (dc_row_is(row, "verdict", "error") || (j->strict && (unchecked || open_check)))
+    if (dc_row_is(row, "verdict", "error") || (strict && (unchecked || open_check)))
         return "error";
     return unchecked || dc_row_is(row, "verdict", "xfail") ? "skipped" : NULL;
 }
@@ -74,6 +78,8 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
     if (dc_row_text(row, "launcher"))
         dc_text_add(&name, " with %s, on the platform %s", dc_row_words(row, "library"),
                     dc_row_words(row, "platform_id"));
+    if (dc_row_int(row, "round"))
+        dc_text_add(&name, " in round %" PRId64, dc_row_int(row, "round"));
     if (element)
         dc_add_details(store, row, false, &details);
     add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,
@@ -81,6 +87,31 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
     j->body.failed |= name.failed || details.failed;
     dc_text_free(&name);
     dc_text_free(&details);
+}
+
+static void add_gaps(junit *j, dc_store *store, int64_t run_id) {
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_SHARDS, run_id); dc_rows_next(row);) {
+        char name[64];
+        dc_text words = {0};
+        if (dc_row_is(row, "state", "finished"))
+            continue;
+        dc_print(name, sizeof name, "shard %" PRId64 " of %" PRId64, dc_row_int(row, "shard"),
+                 dc_row_int(row, "shards"));
+        dc_text_add(&words, "%s ", name);
+        dc_add_shard_state(row, &words);
+        add_test(j, "detcheck", name, "error", dc_row_text(row, "state"), dc_text_get(&words),
+                 NULL);
+        j->body.failed |= words.failed;
+        dc_text_free(&words);
+    }
+}
+
+static void add_counts(dc_text *xml, dc_junit_counts counts, double seconds) {
+    dc_text_add(xml,
+                " tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64
+                "\" skipped=\"%" PRId64 "\" time=\"%.3f\"",
+                counts.tests, counts.failures, counts.errors, counts.skipped,
+                isfinite(seconds) ? seconds : 0);
 }
 
 static void add_property(dc_text *xml, const char *name, const char *value) {
@@ -102,27 +133,35 @@ void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
         add_test(&j, dc_row_text(row, "kernel"), "the planted fault is caught",
                  dc_row_int(row, "caught") ? NULL : "failure", "missed",
                  "no case failed with the expected cause", dc_row_text(row, "cause"));
-    /* Otherwise a run that checked nothing would show green. */
-    if (dc_row_int(run, "exit_status") && !j.failures && !j.errors)
+    add_gaps(&j, store, run_id);
+    dc_text baseline = {0};
+    dc_junit_counts held = dc_junit_baseline(store, run_id, &baseline);
+    /* Otherwise a run that was cut short, or checked nothing, would show green. */
+    if (!dc_row_text(run, "verdict") && !j.errors)
+        add_test(&j, "detcheck", "the run finished", "error", "interrupted",
+                 "the cases that it did not reach were not checked", NULL);
+    if (dc_row_int(run, "exit_status") && !j.failures && !j.errors && !held.failures &&
+        !held.errors)
         add_test(&j, "detcheck", "something was checked", "error", "inconclusive",
                  "every case was skipped or inconclusive", NULL);
 
-    char counts[200];
-    dc_print(counts, sizeof counts,
-             "tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64
-             "\" skipped=\"%" PRId64 "\" time=\"%.3f\"",
-             j.tests, j.failures, j.errors, j.skipped, dc_row_real(run, "seconds"));
-    dc_text_add(report, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n  <testsuite",
-                counts);
+    dc_text_add(report, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+    add_counts(report,
+               (dc_junit_counts){j.tests + held.tests, j.failures + held.failures,
+                                 j.errors + held.errors, j.skipped + held.skipped},
+               dc_row_real(run, "seconds"));
+    dc_text_add(report, ">\n  <testsuite");
     add_attribute(report, "name",
                   dc_row_text(run, "suite") ? dc_row_text(run, "suite") : "detcheck");
-    dc_text_add(report, " %s timestamp=\"%.19s\">\n    <properties>\n", counts,
-                dc_row_words(run, "started"));
+    add_counts(report, (dc_junit_counts){j.tests, j.failures, j.errors, j.skipped},
+               dc_row_real(run, "seconds"));
+    dc_text_add(report, " timestamp=\"%.19s\">\n    <properties>\n", dc_row_words(run, "started"));
     add_property(report, "seed", dc_row_text(run, "seed"));
     for (row = dc_store_query(store, DC_QUERY_ENVIRONMENT, run_id); dc_rows_next(row);)
         add_property(report, dc_row_text(row, "name"), dc_row_text(row, "value"));
-    dc_text_add(report, "    </properties>\n%s  </testsuite>\n</testsuites>\n",
-                dc_text_get(&j.body));
-    report->failed |= j.body.failed;
+    dc_text_add(report, "    </properties>\n%s  </testsuite>\n%s</testsuites>\n",
+                dc_text_get(&j.body), dc_text_get(&baseline));
+    report->failed |= j.body.failed || baseline.failed;
+    dc_text_free(&baseline);
     dc_text_free(&j.body);
 }

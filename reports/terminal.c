@@ -1,7 +1,9 @@
 /* The terminal report: a table, then what needs attention, then what the passes are worth. */
 #include "reports/terminal.h"
 
+#include "reports/history/baseline.h"
 #include "reports/reports.h"
+#include "reports/sweep.h"
 
 /* Up to these numbers, a run shows a row for each case, and the details of each failure. */
 enum { FEW_CASES = 24, FEW_FAILURES = 10, FEW_NOTES = 8 };
@@ -147,6 +149,8 @@ static void add_summary(const dc_page *page, const dc_rows *totals, int64_t miss
     if (missed)
         dc_append(line, sizeof line, ", ", "%" PRId64 " planted fault%s missed", missed,
                   dc_plural(missed));
+    dc_baseline_tally(page->store, page->run_id, line, sizeof line);
+    dc_sweep_tally(page->store, page->run_id, line, sizeof line);
     if (dc_row_int(run, "strict") && dc_row_int(run, "exit_status") && !dc_row_int(totals, "fail"))
         dc_append(line, sizeof line, ", ", "under --strict");
     const char *verdict = dc_row_text(run, "verdict") ? dc_row_text(run, "verdict") : "interrupted";
@@ -205,5 +209,7 @@ void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text
     add_exceptions(&page);
     add_remarks(&page);
     dc_text_add(report, "%s", report->length > before ? "\n" : "");
+    dc_page_baseline(&page);
+    dc_page_sweep(&page);
     add_summary(&page, totals, missed);
 }

@@ -14,11 +14,11 @@ add_library(verifier STATIC
   repeat/contrasts.c repeat/controls.c repeat/field_probes.c repeat/fields.c repeat/inquiry.c
   repeat/invariance.c repeat/probes.c repeat/result.c repeat/tracing.c repeat/verdict.c
   repeat/printed.c repeat/printing.c
-  store/database.c store/queries.c store/schema.c store/write.c
-  suite/arrays.c suite/cases.c suite/foreign.c
+  store/claim.c store/database.c store/queries.c store/schema.c store/write.c
+  suite/agenda.c suite/arrays.c suite/attempt.c suite/cases.c suite/engines.c suite/foreign.c
   suite/kernels.c suite/plan.c suite/request.c suite/rerun.c suite/run.c
-  suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/yaml.c
-  suite/yaml_load.c)
+  suite/selection.c suite/sites.c suite/sources.c suite/suite.c suite/verdict.c
+  suite/yaml.c suite/yaml_load.c)
 target_include_directories(verifier SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(verifier PRIVATE PkgConfig::SQLITE PkgConfig::YAML PkgConfig::ZSTD m
                       OpenMP::OpenMP_C)

@@ -36,4 +36,5 @@ const dc_registry dc_registered = {
     .find_models = dc_find_models,
     .find_job = dc_find_job,
     .open_executor = open_executor,
+    .end_thread = dc_mpfr_end_thread,
 };

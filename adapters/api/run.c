@@ -61,7 +61,7 @@ static dc_status plan_suite(const dc_request *request, const char *name, dc_plan
 }
 
 static dc_status plan_request(const dc_request *request, dc_plan *plan, const char **suite,
-                          dc_error *error) {
+                              dc_error *error) {
     *plan = (dc_plan){.registry = &dc_registered,
                       .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED,
                       .no_xfail = request->no_xfail};
@@ -87,8 +87,8 @@ static dc_status plan_request(const dc_request *request, dc_plan *plan, const ch
     return dc_plan_check_batches(plan, error);
 }
 
-dc_status dc_with_plan(const dc_request *request, dc_planned_command command,
-                          dc_outcome **outcome, dc_error *error) {
+dc_status dc_with_plan(const dc_request *request, dc_planned_command command, dc_outcome **outcome,
+                       dc_error *error) {
     dc_caller caller = dc_enter();
     dc_request own = *request;
     dc_hosted hosted = {.caller = &caller};

@@ -66,13 +66,15 @@ const command commands[COMMANDS] = {
                "  detcheck sweep nightly --shard 0/4 --db shard-0.db --resume\n"
                "  detcheck sweep nightly --slurm --shards 16 --sbatch '--partition=gpu "
                "--time=8:00:00'\n"},
-    [MERGE] =
-        {"merge", "OUT IN... [OPTION...]", "join stores, and the shards of a sweep",
-         "The runs of each IN are added to OUT. The order does not matter, nor does merging twice.",
-         "  detcheck merge nightly.db shard-*.db\n"},
-    [DIFF] = {"diff", "A B [OPTION...]", "show what changed between two runs",
+    [MERGE] = {"merge", "OUT IN... [OPTION...]", "join stores, and the shards of a sweep",
+               "The runs of each IN are added to OUT. The order does not matter, nor does merging "
+               "twice.\nIt reports the gravest of the runs that they end with, and exits with its "
+               "status.",
+               "  detcheck merge nightly.db shard-*.db\n"},
+    [DIFF] = {"diff", "[A] [B] [OPTION...]", "show what changed between two runs",
               "A and B are each a store, STORE:RUN, or the number of a run in --db. The status is "
-              "1 on a change.",
+              "1 on a change.\nOne run alone, or with none the last, is compared with the earlier "
+              "run of the same cases.",
               "  detcheck diff monday.db tuesday.db\n  detcheck diff 3 4\n"},
     [REPORT] =
         {"report", "[RUN] [OPTION...]", "write a stored run as HTML, Markdown, CSV or JUnit",
@@ -209,6 +211,9 @@ const flag flags[] = {
      "continue the store's unfinished sweep of these cases, if it has one;\nwith --slurm, resubmit "
      "its unfinished shards"},
     {"shard", "I/N", W, "run part I of N, from 0, split by case id"},
+    {"sweep-id", "TEXT", W, "a name that ties the shards of one sweep together"},
+    {"sweep-id", "TEXT", M, "take only the shards that were given this name"},
+    {"shards", "N", M, "how many that sweep has; an IN that is not there is then a missing shard"},
     {"slurm", NULL, W, "submit a job array, and a merge that waits for it"},
     {"shards", "N", W, "with --slurm: the size of the array"},
     {"sbatch", "OPTIONS", W, "with --slurm: options for sbatch; repeatable"},
@@ -230,12 +235,13 @@ const flag flags[] = {
     {"dry-run", NULL, P, "say what would go, and change nothing"},
     {"no-xfail", NULL, R, "ignore the suite's expected failures"},
     {"strict", NULL, R | V | X, "status 3 for a skip or an inconclusive check, and 1 for an xpass"},
+    {"strict", NULL, F, "status 3 if any case's bits could not be compared"},
     {"label", "TEXT", R | V | X, "a tag for the platform, kept in the store"},
     {"db", "FILE", R | V | E | L | D | X | F | T | P,
      "the store (detcheck.db), which `exact` and `doctor` leave alone"},
     {"junit", "FILE", R | V | X | M, "also write a JUnit file"},
     {"json", NULL, R | V | C | L | D | X | M | F | P, "print one JSON document"},
-    {"verbose", NULL, R | V | X, "show every check of every case"},
+    {"verbose", NULL, R | V | X | M, "show every check of every case"},
     {"verbose", NULL, F, "list every change"},
     {"help", NULL, ~0U, "show this help"},
     {0},

@@ -27,9 +27,7 @@ static dc_status carry_out(const invocation *call, dc_outcome **outcome, dc_erro
     case EXEC:
         return dc_exec(call->request, outcome, error);
     case MERGE:
-        return call->operand_count < 2
-                   ? DC_BAD(error, "`merge` takes the store to write, and then those to read")
-                   : dc_merge(call->request, call->operands[0], call->operands + 1, outcome, error);
+        return dc_merge(call->request, call->operands[0], call->operands + 1, outcome, error);
     default:
         return dc_verify(call->request, outcome, error);
     }

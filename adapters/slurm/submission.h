@@ -4,10 +4,9 @@
 #define DC_ADAPTERS_SLURM_SUBMISSION_H
 
 #include "adapters/api/home.h"
+#include "verifier/sweep/shard.h"
 
 #include <detcheck/base/text.h>
-
-enum { DC_MOST_SHARDS = 10000 };
 
 /* Paths are absolute. All of it lives in the pool, which the caller frees. */
 typedef struct dc_submission {

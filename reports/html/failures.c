@@ -18,8 +18,8 @@ static void add_failure(const dc_rows *row, dc_html_list *list) {
             dc_row_text(row, "platform_id"), dc_row_text(row, "round"), dc_row_text(row, "kernel"),
             dc_row_is(row, "device", "sim") ? " (simulated)" : "",
             dc_html_count(cases, "case").text, dc_row_text(row, "cause") ? ": " : "",
-            dc_row_text(row, "cause"), cases > 1 && name.length ? "such as " : "", dc_text_get(&name),
-            name.length ? " — " : "", dc_row_text(row, "detail"));
+            dc_row_text(row, "cause"), cases > 1 && name.length ? "such as " : "",
+            dc_text_get(&name), name.length ? " — " : "", dc_row_text(row, "detail"));
     text->failed |= name.failed;
     dc_text_free(&name);
 }
@@ -31,7 +31,8 @@ static void add_missed(dc_run_ref run, dc_html_list *list, int64_t *caught, int6
         *caught += dc_row_int(row, "caught");
         *skipped += !is_missed && !dc_row_int(row, "caught");
         if (item)
-            DC_HTML(item, "<span class=\"badge missed\">missed</span> the planted fault in <b>{}</b>",
+            DC_HTML(item,
+                    "<span class=\"badge missed\">missed</span> the planted fault in <b>{}</b>",
                     dc_row_text(row, "kernel"));
     }
 }

@@ -73,13 +73,15 @@ static void add_unchecked(dc_run_ref run, dc_text *text) {
     DC_HTML(text, "<div class=\"reasons\">");
     for (dc_rows *row = dc_query_page(run.store, DC_PAGE_SKIPS, scope); dc_rows_next(row);)
         if ((item = dc_html_item(&list)))
-            DC_HTML(item, "<span class=\"badge {}\">{}</span> {}: {}{}", dc_row_text(row, "verdict"),
-                    dc_row_text(row, "verdict"), dc_html_count(dc_row_int(row, "cases"), "case").text,
+            DC_HTML(item, "<span class=\"badge {}\">{}</span> {}: {}{}",
+                    dc_row_text(row, "verdict"), dc_row_text(row, "verdict"),
+                    dc_html_count(dc_row_int(row, "cases"), "case").text,
                     dc_row_is(row, "verdict", "xpass") ? "listed as failing: " : "",
                     dc_row_text(row, "reason"));
     dc_html_end(&list, "filter the cases below by verdict");
     for (dc_rows *row = dc_query_page(run.store, DC_PAGE_UNCHECKED, scope); dc_rows_next(row);)
-        DC_HTML(text, "<p><span class=\"badge {}\">{}</span> the check <b>{}</b>, in {} that passed\n",
+        DC_HTML(text,
+                "<p><span class=\"badge {}\">{}</span> the check <b>{}</b>, in {} that passed\n",
                 dc_row_text(row, "verdict"), dc_row_text(row, "verdict"), dc_row_text(row, "name"),
                 dc_html_count(dc_row_int(row, "cases"), "case").text);
     DC_HTML(text, "</div>\n");

@@ -20,7 +20,8 @@ static const struct {
     {"reps", NUMBER},        {"patterns", NUMBER}, {"max_ulp", NUMBER},   {"max_share", NUMBER},
     {"nan_behaviour", TEXT}, {"exact", CHECK},     {"accuracy", CHECK},   {"repeatable", CHECK},
     {"agreement", CHECK},    {"nan", CHECK},       {"subnormals", CHECK}, {"memory", CHECK},
-    {"invariant", CHECK},    {"zeros", CHECK},     {"link", TEXT},        {"rerun", TEXT}, {"round", NUMBER}, {"shard", NUMBER},
+    {"invariant", CHECK},    {"zeros", CHECK},     {"link", TEXT},        {"rerun", TEXT},
+    {"round", NUMBER},       {"shard", NUMBER},
 };
 
 /* A spreadsheet runs a cell that starts with one of = + - @, also in quotes or after blanks. An

@@ -5,9 +5,10 @@
 enum { ROOM_FOR_HEADINGS = 5000, LISTS = 11, GITHUB_LIMIT = 65536, ROOM_FOR_THE_POSTER = 4000 };
 
 _Static_assert(ROOM_FOR_HEADINGS + LISTS * DC_MD_FOOTNOTE + DC_ROOM_FOR_SHARDS +
-                       DC_ROOM_FOR_MISSED + DC_ROOM_FOR_FAILURES + DC_ROOM_FOR_BASELINE + DC_ROOM_FOR_CHANGES +
-                       DC_ROOM_FOR_DIFFERENCES + DC_ROOM_FOR_EXAMPLES + DC_ROOM_FOR_EXCEPTIONS +
-                       DC_ROOM_FOR_REMARKS + DC_ROOM_FOR_KERNELS + DC_ROOM_FOR_ENVIRONMENT <=
+                       DC_ROOM_FOR_MISSED + DC_ROOM_FOR_FAILURES + DC_ROOM_FOR_BASELINE +
+                       DC_ROOM_FOR_CHANGES + DC_ROOM_FOR_DIFFERENCES + DC_ROOM_FOR_EXAMPLES +
+                       DC_ROOM_FOR_EXCEPTIONS + DC_ROOM_FOR_REMARKS + DC_ROOM_FOR_KERNELS +
+                       DC_ROOM_FOR_ENVIRONMENT <=
                    GITHUB_LIMIT - ROOM_FOR_THE_POSTER,
                "the report fits a comment");
 
@@ -83,11 +84,14 @@ static void add_sweep(dc_store *store, int64_t run_id, dc_text *text) {
         dc_text_add(text, "**This is only shard %" PRId64 " of %" PRId64 ".**\n\n",
                     dc_row_int(sweep, "only_shard"), shards);
     else if (dc_row_int(sweep, "gaps"))
-        dc_text_add(text, "**%" PRId64 " of %" PRId64 " shard%s did not finish**, so some cases were not checked.\n\n",
+        dc_text_add(text,
+                    "**%" PRId64 " of %" PRId64
+                    " shard%s did not finish**, so some cases were not checked.\n\n",
                     dc_row_int(sweep, "gaps"), shards, dc_plural(shards));
     add_gaps(store, run_id, text);
     if (extra)
-        dc_text_add(text, "The budget left time for %" PRId64 " more case%s, under other seeds.\n\n",
+        dc_text_add(text,
+                    "The budget left time for %" PRId64 " more case%s, under other seeds.\n\n",
                     extra, dc_plural(extra));
 }
 

@@ -141,7 +141,8 @@ dc_status dc_parse_duration(const char *what, const char *word, double *seconds,
     static const struct {
         const char *name;
         double seconds;
-    } units[] = {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}, {"w", 604800}};
+    } units[] = {{"", 1},     {"ms", 1e-3}, {"s", 1},     {"m", 60},
+                 {"min", 60}, {"h", 3600},  {"d", 86400}, {"w", 604800}};
     long double number;
     char unit[LONGEST_WORD];
     if (scan_number(word, &number, unit) && number > 0 && number < 1e9L)

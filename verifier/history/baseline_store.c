@@ -1,6 +1,6 @@
 #include "verifier/history/baseline_store.h"
 
-#include "verifier/history/query.h"
+#include "verifier/store/database.h"
 
 const char *const dc_baseline_outcome_names[] = {"mismatch", "missing",    "refused", "changed",
                                                  "added",    "uncompared", "match",   NULL};

@@ -3,7 +3,7 @@
 #include "verifier/history/circumstances.h"
 #include "verifier/history/likeness.h"
 #include "verifier/history/pairing.h"
-#include "verifier/history/query.h"
+#include "verifier/store/database.h"
 
 #include <math.h>
 #include <stdlib.h>

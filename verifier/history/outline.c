@@ -1,6 +1,6 @@
 #include "verifier/history/outline.h"
 
-#include "verifier/history/query.h"
+#include "verifier/store/database.h"
 
 #include <math.h>
 

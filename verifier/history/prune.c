@@ -1,6 +1,6 @@
 #include "verifier/history/prune.h"
 
-#include "verifier/history/query.h"
+#include "verifier/store/database.h"
 
 /* The pause is longer than SQLite's between two tries for a lock. */
 enum { CASES_AT_ONCE = 10000, PAUSE_MILLISECONDS = 120 };
@@ -14,13 +14,6 @@ static int64_t number(dc_store *store, const char *sql) {
 
 static int64_t bytes_of(dc_store *store) {
     return number(store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
-}
-
-static const char *copy(dc_pool *pool, const dc_rows *row, const char *column) {
-    const char *text = dc_row_text(row, column);
-    const char *kept = text ? dc_pool_print(pool, "%s", text) : NULL;
-    dc_db_ok(row->store, text && !kept ? SQLITE_NOMEM : SQLITE_OK);
-    return kept;
 }
 
 static dc_status find_old(dc_store *store, const dc_retention *retention, dc_pool *pool,
@@ -42,15 +35,11 @@ static dc_status find_old(dc_store *store, const dc_retention *retention, dc_poo
         dc_db_ok(store, sqlite3_bind_double(row->statement, 2, retention->seconds));
     while (dc_rows_next(row)) {
         dc_old_run run = {dc_row_int(row, "run_id"), dc_row_int(row, "cases"),
-                          copy(pool, row, "suite"), copy(pool, row, "started"),
-                          copy(pool, row, "verdict")};
+                          dc_row_copy(pool, row, "suite"), dc_row_copy(pool, row, "started"),
+                          dc_row_copy(pool, row, "verdict")};
         DC_TRY(dc_items_add(pool, old, dc_pool_copy(pool, &run, sizeof run), error));
     }
     return dc_store_end_reading(store, error);
-}
-
-static bool dc_run_is_live(dc_store *store, int64_t run_id) {
-    return dc_db_number(store, "SELECT finished IS NULL FROM runs WHERE run_id = ?", run_id);
 }
 
 static bool has_live_run(dc_store *store) {

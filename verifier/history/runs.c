@@ -1,6 +1,6 @@
 #include "verifier/history/runs.h"
 
-#include "verifier/history/query.h"
+#include "verifier/store/database.h"
 
 #include <inttypes.h>
 #include <unistd.h>

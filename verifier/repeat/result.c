@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const dc_verdict_names[] = {"pass",    "fail",  "skip",  "inconclusive",
-                                        "allowed", "xfail", "xpass", "error"};
+const char *const dc_verdict_names[] = {
+    "pass", "fail", "skip", "inconclusive", "allowed", "xfail", "xpass", "error", NULL};
 
 const char *const dc_example_names[] = {"disagreement", "split", "propagated", "ignored",
                                         "garbled"};

@@ -174,7 +174,8 @@ void dc_trace_drift(dc_inquiry *inquiry, const dc_repetition *repetition) {
         int64_t steps = (waypoints->count + 1) * sixteenths[i] / 16 * waypoints->spacing;
         if (steps <= done || !keep_call(&s, steps, repetition, NULL))
             continue;
-        dc_drift_measure(&inquiry->result->drift, waypoints, steps, &inquiry->last.outputs.items[0]);
+        dc_drift_measure(&inquiry->result->drift, waypoints, steps,
+                         &inquiry->last.outputs.items[0]);
         done = steps;
     }
 }

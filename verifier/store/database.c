@@ -50,10 +50,9 @@ static int bind_text(sqlite3_stmt *statement, int place, const char *text) {
     return sqlite3_bind_text(statement, place, text && *text ? text : NULL, -1, SQLITE_STATIC);
 }
 
-void dc_db_run(dc_store *store, const char *sql, const char *types, ...) {
-    sqlite3_stmt *statement = dc_db_statement(store, sql)->statement;
-    va_list arguments;
-    va_start(arguments, types);
+static dc_rows *bind_all(dc_store *store, const char *sql, const char *types, va_list arguments) {
+    dc_rows *rows = dc_db_statement(store, sql);
+    sqlite3_stmt *statement = rows->statement;
     for (int place = 1; !store->failure && types[place - 1]; place++) {
         char type = types[place - 1];
         if (type == 'i') {
@@ -68,6 +67,28 @@ void dc_db_run(dc_store *store, const char *sql, const char *types, ...) {
             dc_db_ok(store, sqlite3_bind_blob64(statement, place, data, bytes, SQLITE_STATIC));
         }
     }
+    return rows;
+}
+
+dc_rows *dc_db_ask(dc_store *store, const char *sql, const char *types, ...) {
+    va_list arguments;
+    va_start(arguments, types);
+    dc_rows *rows = bind_all(store, sql, types, arguments);
+    va_end(arguments);
+    return rows;
+}
+
+int64_t dc_db_number(dc_store *store, const char *sql, int64_t id) {
+    dc_rows *rows = dc_db_query(store, sql, id);
+    int64_t number = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
+    sqlite3_reset(rows->statement);
+    return number;
+}
+
+void dc_db_run(dc_store *store, const char *sql, const char *types, ...) {
+    va_list arguments;
+    va_start(arguments, types);
+    sqlite3_stmt *statement = bind_all(store, sql, types, arguments)->statement;
     va_end(arguments);
     if (!store->failure)
         dc_db_ok(store, sqlite3_step(statement));
@@ -109,6 +130,8 @@ dc_status dc_db_end(dc_store *store, dc_error *error) {
         return describe_failure(store, error);
     }
     store->depth = 0;
+    for (int i = 0; i < store->prepared; i++)
+        sqlite3_reset(store->statements[i].statement);
     dc_db_execute(store, "COMMIT");
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
@@ -189,6 +212,7 @@ dc_status dc_store_open(const char *path, bool create, dc_store **store, dc_erro
     *store = calloc(1, sizeof **store);
     if (!*store)
         return DC_NO_MEMORY(error);
+    (*store)->claim = -1;
     (*store)->path = strdup(path);
     (*store)->compressor = ZSTD_createCCtx();
     dc_status status = (*store)->path && (*store)->compressor ? attach(*store, create, error)
@@ -210,6 +234,7 @@ void dc_store_close(dc_store *store) {
     for (int i = 0; i < store->prepared; i++)
         sqlite3_finalize(store->statements[i].statement);
     sqlite3_close(store->db);
+    dc_db_release(store);
     ZSTD_freeCCtx(store->compressor);
     free(store->path);
     free(store);

@@ -8,6 +8,8 @@
 #include <sqlite3.h>
 #include <zstd.h>
 
+#define DC_SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+
 enum { DC_MOST_STATEMENTS = 192 };
 
 struct dc_rows {
@@ -23,6 +25,7 @@ struct dc_store {
     int failure; /* SQLite's code */
     char message[256];
     int depth; /* of dc_db_begin */
+    int claim; /* the descriptor that holds dc_db_claim's lock, or -1 */
     int prepared;
     dc_rows statements[DC_MOST_STATEMENTS];
 };
@@ -40,6 +43,24 @@ dc_rows *dc_db_statement(dc_store *store, const char *sql);
 /* Runs a statement. `types` has a letter for each argument: i for int64_t, r for double, with NaN
  * as NULL, t for text, with NULL and "" as NULL, and b for a pointer and a size_t. */
 void dc_db_run(dc_store *store, const char *sql, const char *types, ...);
+
+/* Starts a query, with arguments as for dc_db_run. Texts must last as long as its rows are read. */
+dc_rows *dc_db_ask(dc_store *store, const char *sql, const char *types, ...);
+
+static inline dc_rows *dc_db_query(dc_store *store, const char *sql, int64_t id) {
+    return dc_db_ask(store, sql, "i", id);
+}
+
+/* The first column of such a query's first row, or 0. */
+int64_t dc_db_number(dc_store *store, const char *sql, int64_t id);
+
+/* A column's text in a pool, or NULL. A lack of memory is the store's failure. */
+const char *dc_row_copy(dc_pool *pool, const dc_rows *row, const char *column);
+
+/* Marks a run as being written, until it is released or the store is closed. */
+void dc_db_claim(dc_store *store, int64_t run_id);
+void dc_db_release(dc_store *store);
+bool dc_run_is_live(dc_store *store, int64_t run_id);
 
 /* Runs statements that are no string constants, and take no arguments. */
 void dc_db_execute(dc_store *store, const char *sql);

@@ -82,9 +82,9 @@ static const char *const queries[DC_QUERIES] = {
         "SELECT launcher, platform_id, " SEVERAL_JOBS
         ", group_concat(DISTINCT version) AS versions, max(nodes) AS nodes," SCOPE RESULTS
         " AND nodes IS NOT NULL GROUP BY platform_id, plugin ORDER BY kernel",
-    [DC_QUERY_DRIFTS] =
-        "SELECT * FROM results JOIN contrasts USING (result_id) WHERE run_id = ?1"
-        " AND shows = 'drift' AND verdict <> 'fail' AND NOT " PLANTED " ORDER BY kernel, round, ordinal",
+    [DC_QUERY_DRIFTS] = "SELECT * FROM results JOIN contrasts USING (result_id) WHERE run_id = ?1"
+                        " AND shows = 'drift' AND verdict <> 'fail' AND NOT " PLANTED
+                        " ORDER BY kernel, round, ordinal",
     [DC_QUERY_COLLECTIVES] =
         "SELECT c.*, coalesce(n.nan_behaviour, 'untested') AS nan_behaviour, " SEVERAL_JOBS
         " FROM ("
@@ -137,7 +137,8 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_SHARD_FACTS] =
         "SELECT shard, name, value FROM shard_environment WHERE run_id = ?1 ORDER BY shard, rowid",
     [DC_QUERY_SMALLEST] =
-        "WITH alike AS (SELECT e.*, r.dtype, r.case_id, r.round, r.ordinal FROM results AS given JOIN results AS r"
+        "WITH alike AS (SELECT e.*, r.dtype, r.case_id, r.round, r.ordinal FROM results AS given "
+        "JOIN results AS r"
         "  USING (run_id, kernel, platform_id, reduce) JOIN examples AS e ON e.result_id = "
         "r.result_id"
         "  WHERE given.result_id = ?1)"
@@ -155,10 +156,7 @@ static const char *const queries[DC_QUERIES] = {
 };
 
 dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id) {
-    dc_rows *rows = dc_db_statement(store, queries[query]);
-    if (!store->failure)
-        dc_db_ok(store, sqlite3_bind_int64(rows->statement, 1, id));
-    return rows;
+    return dc_db_query(store, queries[query], id);
 }
 
 bool dc_rows_next(dc_rows *rows) {
@@ -177,6 +175,13 @@ static int column_of(const dc_rows *rows, const char *name) {
 
 const char *dc_row_text(const dc_rows *rows, const char *column) {
     return (const char *)sqlite3_column_text(rows->statement, column_of(rows, column));
+}
+
+const char *dc_row_copy(dc_pool *pool, const dc_rows *row, const char *column) {
+    const char *text = dc_row_text(row, column);
+    const char *kept = text ? dc_pool_print(pool, "%s", text) : NULL;
+    dc_db_ok(row->store, text && !kept ? SQLITE_NOMEM : SQLITE_OK);
+    return kept;
 }
 
 int64_t dc_row_int(const dc_rows *rows, const char *column) {

@@ -62,7 +62,7 @@ typedef enum dc_query {
     DC_QUERY_JOBS,
     DC_QUERY_DRIFTS,
     DC_QUERY_COLLECTIVES, /* what each did with each reduction */
-    DC_QUERY_GROUNDS, /* of its verdict */
+    DC_QUERY_GROUNDS,     /* of its verdict */
     DC_QUERY_SWEEP,       /* one row if the run is a sweep, with totals over its shards */
     DC_QUERY_SHARDS,      /* the view `sweep_shards`: those that are missing too */
     DC_QUERY_SHARD_FACTS, /* each shard's environment */

@@ -25,7 +25,7 @@
     "  verdict TEXT, exit_status INTEGER, -- NULL until it ends\n"                                 \
     "  cases INTEGER NOT NULL, cases_left INTEGER NOT NULL, -- of the first round\n"               \
     "  seconds REAL NOT NULL, resumes INTEGER NOT NULL,\n"                                         \
-    "  budget REAL, spent REAL NOT NULL, -- seconds\n"                                             \
+    "  budget REAL, -- seconds\n"                                                                  \
     "  rounds INTEGER NOT NULL, -- further ones that it completed\n"                               \
     "  extra_cases INTEGER NOT NULL, extra_reps INTEGER NOT NULL, -- stored or not\n"              \
     "  PRIMARY KEY (run_id, shard)\n"                                                              \

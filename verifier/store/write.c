@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
-
 enum { COMPRESSION_LEVEL = 1 };
 
 dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
@@ -16,9 +14,10 @@ dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int
     dc_db_begin(store);
     dc_db_run(store,
               "INSERT INTO runs (uuid, command, suite, seed, strict, started)"
-              " VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, " NOW ")",
+              " VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, " DC_SQL_NOW ")",
               "ttti", heading->command, heading->suite, seed, (int64_t)heading->strict);
     *run_id = sqlite3_last_insert_rowid(store->db);
+    dc_db_claim(store, *run_id);
     for (int i = 0; i < heading->environment.count; i++) {
         const dc_fact *fact = heading->environment.at[i];
         dc_db_run(store, "INSERT INTO environment VALUES (?, ?, ?)", "itt", *run_id, fact->name,
@@ -37,8 +36,10 @@ dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *plan
                   (int64_t)!fault->tried);
     }
     dc_db_run(store,
-              "UPDATE runs SET finished = " NOW ", verdict = ?, exit_status = ? WHERE run_id = ?",
+              "UPDATE runs SET finished = " DC_SQL_NOW
+              ", verdict = ?, exit_status = ? WHERE run_id = ?",
               "tii", dc_verdict_names[verdict], (int64_t)exit_status, run_id);
+    dc_db_release(store);
     return dc_db_end(store, error);
 }
 

@@ -9,7 +9,7 @@ enum { INPUTS_FOR_A_JOB = 2, UNSTORED_FOR_A_JOB = 16 };
 #define BEYOND_ANY_LOAD 100.0
 
 typedef struct dc_shared_input {
-    dc_input *input; /* from its first turn to its last */
+    dc_held_input *input; /* from its first turn to its last */
     int turns_left;
     const dc_turn *preparer;
 } dc_shared_input;
@@ -84,7 +84,7 @@ void dc_turn_free_attempts(dc_turn *turn) {
 static void free_input(dc_agenda *agenda, dc_shared_input *shared) {
     if (!shared->input)
         return;
-    dc_input_free(shared->input);
+    dc_held_input_free(shared->input);
     free(shared->input);
     shared->input = NULL;
     agenda->inputs_held--;
@@ -177,8 +177,7 @@ static bool stands(const dc_attempt *first, const dc_attempt *second, int jobs) 
         if (first->result.findings[check].verdict == DC_FAIL &&
             second->result.findings[check].verdict != DC_FAIL)
             return true;
-    return first->timed_out &&
-           second->slowest * jobs * BEYOND_ANY_LOAD < first->c->regimen.timeout;
+    return first->timed_out && second->slowest * jobs * BEYOND_ANY_LOAD < first->c->regimen.timeout;
 }
 
 static void settle_doubt(dc_turn *turn, int jobs) {

@@ -1,9 +1,9 @@
 /* Which case of a round runs next, and beside which others. The caller keeps threads apart.
  *
  * Cases start in the order of their inputs, so that few inputs are held at once. Some run with
- * nothing beside them: those of an MPI or OpenSHMEM job, those on a very large input, and the second
- * attempt at one that the load on the machine may have spoilt. A real GPU takes one at a time. The
- * cases of a planted fault run in order, since the first that catches it ends them. */
+ * nothing beside them: those of an MPI or OpenSHMEM job, those on a very large input, and the
+ * second attempt at one that the load on the machine may have spoilt. A real GPU takes one at a
+ * time. The cases of a planted fault run in order, since the first that catches it ends them. */
 #ifndef DC_VERIFIER_SUITE_AGENDA_H
 #define DC_VERIFIER_SUITE_AGENDA_H
 

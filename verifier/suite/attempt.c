@@ -12,7 +12,7 @@ double dc_now(void) {
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-void dc_input_free(dc_input *input) {
+void dc_held_input_free(dc_held_input *input) {
     dc_subject_free(&input->subject);
     dc_room_release(&input->room);
 }
@@ -45,7 +45,7 @@ static bool end_in_error(dc_result *result, const dc_error *error) {
 
 bool dc_attempt_prepare(dc_attempt *attempt) {
     const dc_case *c = attempt->c;
-    dc_input *input = attempt->input;
+    dc_held_input *input = attempt->input;
     dc_result *result = &attempt->result;
     dc_result_start(result);
     attempt->left_out = c->planted && c->planted->caught;

@@ -7,22 +7,22 @@
 #include "verifier/suite/registry.h"
 
 /* A batch's problem, made and solved when a case first needs it. Start with it zeroed. */
-typedef struct dc_input {
+typedef struct dc_held_input {
     dc_subject subject;
     dc_room room;
     bool made;
     bool ready; /* from now on it is only read, so that cases can share it */
     dc_status status;
     dc_error error;
-} dc_input;
+} dc_held_input;
 
-void dc_input_free(dc_input *input);
+void dc_held_input_free(dc_held_input *input);
 
 /* Start with the first group of fields, and the rest zeroed. */
 typedef struct dc_attempt {
     const dc_case *c;
     const dc_registry *registry;
-    dc_input *input;
+    dc_held_input *input;
     dc_executor *recorded;
     dc_executor *executor; /* of its engine; one is opened if this is NULL */
     dc_meter meter;

@@ -26,9 +26,9 @@ dc_status dc_engines_expect(dc_engines *engines, const dc_case *c, dc_engine **e
     while (i < all->count && !share_an_engine(((dc_engine *)all->at[i])->first, c))
         i++;
     if (i == all->count) {
-        dc_engine fresh = {
-            .first = c,
-            .idle = dc_pool_new(&engines->pool, sizeof(void *) * (size_t)engines->jobs)};
+        dc_engine fresh = {.first = c,
+                           .idle =
+                               dc_pool_new(&engines->pool, sizeof(void *) * (size_t)engines->jobs)};
         DC_TRY(dc_items_add(&engines->pool, all,
                             fresh.idle ? dc_pool_copy(&engines->pool, &fresh, sizeof fresh) : NULL,
                             error));

@@ -15,8 +15,8 @@ struct dc_request {
     const char *suite, *db, *label, *name, *out, *junit, *program, *arch, *cc, *allow_finding,
         *partition, *folder, *standard_input;
     /* As they were typed; the command that takes one checks it. */
-    const char *jobs, *budget, *shard, *shards, *baseline, *html, *markdown, *csv, *against, *keep,
-        *older_than;
+    const char *jobs, *budget, *sweep_id, *shard, *shards, *baseline, *html, *markdown, *csv,
+        *against, *keep, *older_than;
     dc_items sbatch, merge_sbatch; /* dc_words */
     bool has_seed;
     uint64_t seed;

@@ -69,10 +69,10 @@ static dc_status record(const dc_round *round, const dc_case *c, dc_result *resu
     }
     dc_text command = {0};
     dc_rerun_command(round->request, c, &command);
-    dc_status status = command.failed
-                           ? DC_NO_MEMORY(error)
-                           : dc_store_add_case(round->store, round->run_id, c, round->request->label,
-                                               result, dc_text_get(&command) + 1, error);
+    dc_status status =
+        command.failed ? DC_NO_MEMORY(error)
+                       : dc_store_add_case(round->store, round->run_id, c, round->request->label,
+                                           result, dc_text_get(&command) + 1, error);
     dc_text_free(&command);
     return status;
 }
@@ -85,10 +85,9 @@ static dc_status store_turn(run *r, const dc_turn *turn, dc_error *error) {
     /* What it had found by then is a finding all the same, unless it was expected. */
     if (attempt->abandoned && (attempt->result.verdict != DC_FAIL || turn->c->xfails.count))
         return DC_OK;
-    if (!attempt->left_out)
-        DC_TRY(record(round, turn->c, &attempt->result, error));
-    if (round->stored)
-        round->stored(round->user, turn->c, attempt->left_out ? NULL : &attempt->result);
+    dc_result *result = attempt->left_out ? NULL : &attempt->result;
+    if ((!round->tally || round->tally(round->user, turn->c, result)) && result)
+        DC_TRY(record(round, turn->c, result, error));
     r->done++;
     r->work_done += work_of(turn->c);
     r->effort = 0;
@@ -124,7 +123,7 @@ static void play(run *r, dc_turn *turn) {
         dc_attempt_judge(attempt);
     /* A scheduler that ends a sweep signals all its processes, perhaps a runner first. That must
      * not be stored as a crash, for --resume to keep. */
-    if (attempt->killed && r->round->stored)
+    if (attempt->killed && r->round->tally)
         usleep(MICROSECONDS_TO_DIE);
     pthread_mutex_lock(&r->lock);
     dc_agenda_finish(&r->agenda, turn);

@@ -19,8 +19,8 @@ typedef struct dc_round {
     const bool *chosen; /* the cases to run, by ordinal */
     double deadline;    /* by dc_now, after which no case starts, and a later round's are dropped */
     /* Called on the caller's thread for each case that is dealt with, in the transaction that
-     * stores it. `result` is NULL if the case is left out of the run. */
-    void (*stored)(void *user, const dc_case *c, const dc_result *result);
+     * stores it, and returns whether to. `result` is NULL if the case is left out of the run. */
+    bool (*tally)(void *user, const dc_case *c, const dc_result *result);
     void *user;
 } dc_round;
 

@@ -1,2 +1,1 @@
-target_sources(verifier PRIVATE ../suite/agenda.c ../suite/attempt.c ../suite/engines.c
-               ../suite/verdict.c)
+target_sources(verifier PRIVATE copy.c ledger.c merge.c pieces.c rounds.c shard.c)

@@ -154,7 +154,7 @@ DC_API dc_status dc_compare_files(const dc_request *request, const char *a, cons
                                   dc_format format, FILE *stream, dc_status *verdict,
                                   dc_error *error);
 
-/* As dc_run, with the request's "jobs", "budget", "resume" and "shard". */
+/* As dc_run, with the request's "jobs", "budget", "resume", "shard" and "sweep-id". */
 DC_API dc_status dc_sweep(const dc_request *request, dc_outcome **outcome, dc_error *error);
 
 /* Submits that sweep to Slurm, with "shards", "sbatch" and "out", and says so as text or JSON.
@@ -163,7 +163,7 @@ DC_API dc_status dc_submit_sweep(const dc_request *request, dc_format format, ui
                                  FILE *stream, dc_status *verdict, dc_error *error);
 
 /* Adds the runs of the stores in `inputs`, a list that ends in NULL, to the store `out`. The
- * outcome is that of the latest of them, in which a sweep's shards count as one run. */
+ * outcome is the gravest of their last runs, in which a sweep's shards count as one. */
 DC_API dc_status dc_merge(const dc_request *request, const char *out, const char *const *inputs,
                           dc_outcome **outcome, dc_error *error);
 

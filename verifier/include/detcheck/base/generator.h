@@ -15,8 +15,8 @@ typedef struct dc_recipe {
     dc_settings settings; /* the generator's own */
     dc_settings params;   /* the operation's */
     double steps,
-        updates; /* on a grid, once it is resolved: its steps, and these times its cells */
-double bytes; /* of its arrays once it is resolved, or 0 on a grid */
+        updates;  /* on a grid, once it is resolved: its steps, and these times its cells */
+    double bytes; /* of its arrays once it is resolved, or 0 on a grid */
 } dc_recipe;
 
 typedef struct dc_generated {
