@@ -8,6 +8,7 @@ option(DETCHECK_MPI "Build programs for the MPI and OpenSHMEM libraries that are
 option(DETCHECK_TESTS "Build the tests, which need cmocka" OFF)
 option(DETCHECK_WERROR "Treat the compiler's warnings as errors" OFF)
 option(DETCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(DETCHECK_CUDA_OBJECTS "" CACHE PATH "An up-to-date build whose compiled CUDA kernels to use")
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)

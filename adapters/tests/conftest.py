@@ -12,9 +12,24 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("DETCHECK_BUILD", ROOT / "build"))
+EXHAUSTIVE = bool(os.environ.get("DETCHECK_EXHAUSTIVE"))
 
 # A background job inherits an ignored Ctrl-C, and some tests send one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def is_sanitized():
+    return "DETCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+
+def pytest_collection_modifyitems(items):
+    if EXHAUSTIVE:
+        return
+    for mark in ["exhaustive", "slow"] if is_sanitized() else ["exhaustive"]:
+        for item in items:
+            if item.get_closest_marker(mark):
+                item.add_marker(pytest.mark.skip(reason="it needs DETCHECK_EXHAUSTIVE=1"))
 
 
 class Detcheck:
@@ -81,8 +96,7 @@ class Detcheck:
 
 
 def install(prefix):
-    build = os.environ.get("DETCHECK_BUILD", ROOT / "build")
-    command = ["cmake", "--install", build, "--prefix", prefix]
+    command = ["cmake", "--install", BUILD, "--prefix", prefix]
     subprocess.run(command, check=True, capture_output=True)
     return prefix
 

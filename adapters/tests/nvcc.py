@@ -6,12 +6,10 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import BUILD, ROOT, is_sanitized
 
-BUILD = Path(os.environ.get("DETCHECK_BUILD", ROOT / "build"))
 CACHE = ROOT / "build/cuda-programs"
 SIM = ROOT / "adapters/sim"
 PROGRAMS = SIM / "tests/programs"
@@ -52,7 +50,7 @@ def in_parallel(build, variants):
 @cache
 def environment():
     """A simulator built with AddressSanitizer needs that loaded first."""
-    if "DETCHECK_SANITIZE:BOOL=ON" not in (BUILD / "CMakeCache.txt").read_text():
+    if not is_sanitized():
         return dict(os.environ)
     found = subprocess.run(["cc", "-print-file-name=libasan.so"], capture_output=True, text=True)
     return {**os.environ, "LD_PRELOAD": f"{found.stdout.strip()} libstdc++.so.6"}

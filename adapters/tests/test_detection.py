@@ -10,6 +10,7 @@ def subtle(build_plugin):
     return ["run", "--plugin", library, "--workers", 1, "--reps", 2, "--db", ":memory:", "--option"]
 
 
+@pytest.mark.slow
 def test_the_kernel_passes_without_a_fault(dc, subtle):
     run = dc.json(*subtle, "fault=none")
     assert {case["verdict"] for case in run["cases"]} == {"pass"}
@@ -23,6 +24,7 @@ def test_the_kernel_passes_without_a_fault(dc, subtle):
     + [("prod", f) for f in "skips-four stops-at-zero float-range".split()]
     + [("mean", f) for f in "tile-96 short-count double-keys sentinel".split()],
 )
+@pytest.mark.slow
 def test_each_fault_is_caught(dc, subtle, reduction, fault):
     assert dc.json(*subtle, f"fault={fault}", "--reduce", reduction, status=1)["totals"]["fail"]
 

@@ -15,6 +15,8 @@ pytestmark = needs_simulator
 
 SIM = ("--device", "sim")
 F32_SUM = ("--dtype", "f32", "--reduce", "sum")
+SOME_PAIRS = ["bf16 min", "f32 prod", "f64 sum", "u32 xor"]
+OTHER_PAIRS = ["f16 mean", "bf16 sum", "f64 max", "i64 min", "u64 prod"]
 
 
 @pytest.fixture(scope="module")
@@ -40,16 +42,9 @@ def by_kernel(report):
 @pytest.mark.parametrize(
     ("dtype", "reduce"),
     [
-        ("f16", "mean"),
-        ("bf16", "sum"),
-        ("bf16", "min"),
-        ("f32", "prod"),
-        ("f64", "sum"),
-        ("f64", "max"),
         ("i32", "mean"),
-        ("i64", "min"),
-        ("u32", "xor"),
-        ("u64", "prod"),
+        *(pytest.param(*pair.split(), marks=pytest.mark.slow) for pair in SOME_PAIRS),
+        *(pytest.param(*pair.split(), marks=pytest.mark.exhaustive) for pair in OTHER_PAIRS),
     ],
 )
 def test_the_reference_kernels_keep_their_contracts(dc, dtype, reduce):
@@ -60,6 +55,7 @@ def test_the_reference_kernels_keep_their_contracts(dc, dtype, reduce):
     assert len(passed) == (16 if reduce == "sum" else 13) + on_grids
 
 
+@pytest.mark.slow
 def test_atomics_vary_and_the_sorted_and_exact_scatters_do_not(dc):
     options = ("--input", "concentrated:n=3000", "--reps", 10, "--require", "repeatable")
     cases = by_kernel(
@@ -236,6 +232,7 @@ def test_without_any_gpu_the_cases_and_the_planted_faults_are_skipped(tmp_path):
 CUB_CASE = ("run", "cub-reduce-by-key", "--gpu", "h100", "--reps", 20)
 
 
+@pytest.mark.slow
 def test_the_reported_cub_case_is_an_expected_failure(dc):
     cases = dc.json(*CUB_CASE)["cases"]
     assert [case["verdict"] for case in cases] == ["xfail", "pass", "pass"]
@@ -245,6 +242,7 @@ def test_the_reported_cub_case_is_an_expected_failure(dc):
     dc(*CUB_CASE, "--no-xfail", status=1)
 
 
+@pytest.mark.exhaustive
 def test_a_fix_to_cub_changes_the_verdict(dc):
     toolkit = Path(shutil.which("nvcc")).resolve().parents[1]
     shutil.copytree(toolkit / "include/cccl/cub", dc.folder / "my cccl/cub")

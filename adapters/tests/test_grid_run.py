@@ -19,6 +19,7 @@ def each(option, values):
     return [word for value in values for word in (option, value)]
 
 
+@pytest.mark.slow
 def test_partitions_and_devices_give_the_plain_kernels_bits(dc):
     words = ["run", "--op", "stencil,wave", *each("--input", PROBLEMS), "--strict"]
     kernels = ["cpu/*/plain", "cpu/*/blocked", "shmem/*"]
@@ -42,6 +43,7 @@ def test_the_plain_kernel_is_numpys_and_the_fused_one_is_not(dc):
     assert [row[4:] for row in dc.query(HASHES)] == [(4, 2)]
 
 
+@pytest.mark.slow
 def test_the_standard_inputs_pass_and_exercise_each_check(dc):
     words = ["--kernel", "*/boxes", "--kernel", "*/blocked", "--reps", 2, "--workers", "1,6"]
     cases = dc.json("run", *words, "--strict")["cases"]
@@ -69,6 +71,7 @@ def test_a_planted_fault_is_found_at_its_first_step_and_cell(dc, fault, cause, s
     assert (error["after_step"], error["seams"] == "2x1") == (step - 1, cause == "halo")
 
 
+@pytest.mark.slow
 def test_a_halo_fault_that_hardly_moves_the_norm_is_caught(dc):
     words = ["--kernel", "faulty/stencil/stale-halo", "--dtype", "f32", "--workers", 2, "--reps", 1]
     case = dc.case("run", *words, "--input", "diffusion:n=64,steps=8", status=1)
@@ -124,6 +127,7 @@ def numpy_norms(field):
 
 
 @pytest.mark.parametrize(("rank", "rate"), [(2, 0.125), (3, 0.25 * 2 / 83)])
+@pytest.mark.slow
 def test_diffusion_is_the_problem_of_its_definition(dc, rank, rate):
     u = np.zeros([84] * rank)
     u[(slice(53, 73), *[slice(32, 52)] * (rank - 1))] = 1

@@ -6,6 +6,7 @@ import pytest
 from conftest import ROOT, Detcheck, install
 
 
+@pytest.mark.slow
 def test_a_moved_prefix_works_through_a_link(tmp_path):
     moved = install(tmp_path / "first").rename(tmp_path / "second place")
     (tmp_path / "bin").mkdir()

@@ -69,6 +69,7 @@ def ask_directly(folder, wrapper, launcher, pes, holder):
         (BASIC, "oshcc", "pe-dependent"),
     ],
 )
+@pytest.mark.slow
 def test_max_is_reported_as_the_library_really_behaves(dc, library, wrapper, behaviour):
     words = [*library, "--dtype", "f64", "--reduce", "max", "--reps", 2, "--workers", 2]
     run = dc.json("run", *words, status=1)
@@ -215,6 +216,7 @@ def test_a_missing_library_names_its_package_and_can_be_added(tmp_path):
 
 
 @pytest.mark.parametrize(("launcher", "status"), [("{default}", "ok"), ("false", "broken")])
+@pytest.mark.slow
 def test_doctor_tries_a_launch(dc, launcher, status):
     report = dc.json("doctor", "--launcher", launcher, status=0 if status == "ok" else 3)
     parts = {part["name"]: part["status"] for part in report["parts"]}

@@ -5,12 +5,14 @@ import shlex
 
 import numpy as np
 import pytest
+from conftest import EXHAUSTIVE
 from nvcc import HAS_SIMULATOR
 
 SMALL = ["--dtype", "f32", "--reduce", "sum", "--input", "concentrated:n=500"]
 ATOMIC = ["run", "--kernel", "cpu/scatter/atomic", *SMALL]
 
 
+@pytest.mark.slow
 def test_quick_is_the_default_and_leaves_nothing_unchecked(dc):
     run = dc.json("run", *(["--strict"] if HAS_SIMULATOR else []))
     assert run["suite"] == "quick"
@@ -22,6 +24,7 @@ def test_quick_is_the_default_and_leaves_nothing_unchecked(dc):
     assert {case["kernel"] for case in run["cases"]} == ours
 
 
+@pytest.mark.slow
 def test_selftest_catches_every_planted_fault(dc):
     planted = dc.json("run", "selftest")["planted"]
     runnable = [k for k in dc.json("list", "kernels") if HAS_SIMULATOR or k["device"] == "cpu"]
@@ -46,11 +49,13 @@ def test_selftest_catches_every_planted_fault(dc):
 )
 def test_no_standard_input_gets_a_wrong_cause(dc, kernel, cause):
     words = ["--kernel", f"faulty/{kernel}", "--reps", 4, "--workers", 8, "--schedule", "seeded"]
+    words += ["--db", ":memory:", "--input", "standard" if EXHAUSTIVE else "brief"]
     cases = dc.json("run", *words, status=1)["cases"]
     assert {case["cause"] for case in cases if case["verdict"] == "fail"} - {"unknown"} == {cause}
 
 
 @pytest.mark.parametrize("op", ["reduce", "segmented_reduce", "reduce_by_key", "scan", "scatter"])
+@pytest.mark.slow
 def test_reference_kernels_pass_for_every_type_and_reduction(dc, op):
     words = ["--input", "brief", "--reps", 2, "--workers", 5, "--seed", 7, "--db", ":memory:"]
     cases = dc.json("run", "--kernel", "cpu/*", "--op", op, *words)["cases"]

@@ -3,36 +3,38 @@
 import shutil
 
 import pytest
-from nvcc import SIM, in_parallel, needs_simulator, nvcc, sim
+from nvcc import SIM, needs_simulator, nvcc, sim
 
 pytestmark = needs_simulator
 
 SOURCES = sorted([*SIM.glob("conformance/*.cu"), *SIM.glob("conformance/*.cpp")])
 
 
-@pytest.fixture(scope="module")
-def builds():
+def build(arch):
     flags = ("-O2", "-cudart=shared", "--no-compress", "-lmpfr", "-lgmp")
-    return in_parallel(lambda arch: nvcc(SOURCES, f"-arch=compute_{arch}", *flags), [75, 90])
+    return nvcc(SOURCES, f"-arch=compute_{arch}", *flags)
 
 
 @pytest.mark.parametrize("variables", [{}, {"DETCHECK_SIM_PLAIN_LOOPS": "1"}])
-def test_every_instruction_conforms_and_gives_the_bits_of_hardware(dc, builds, variables):
-    assert " 0 wrong" in sim(dc, builds[90], "hashes", **variables).stdout
+@pytest.mark.slow
+def test_every_instruction_conforms_and_gives_the_bits_of_hardware(dc, variables):
+    assert " 0 wrong" in sim(dc, build(90), "hashes", **variables).stdout
     recorded = (SIM / "conformance/hardware.txt").read_text().splitlines()
     assert (dc.folder / "hashes").read_text().splitlines() == recorded
 
 
-def test_the_instructions_of_sm_75_conform(dc, builds):
-    assert " 0 wrong" in sim(dc, "--gpu", "t4", builds[75]).stdout
+@pytest.mark.exhaustive
+def test_the_instructions_of_sm_75_conform(dc):
+    assert " 0 wrong" in sim(dc, "--gpu", "t4", build(75)).stdout
 
 
-def test_the_program_notices_wrong_instructions(dc, builds):
-    content = builds[75].read_bytes()
+@pytest.mark.slow
+def test_the_program_notices_wrong_instructions(dc):
+    content = build(90).read_bytes()
     for right, wrong in [(b"add.rz.f64 d", b"add.rn.f64 d"), (b"shr.s16 d", b"shr.u16 d")]:
         assert right in content
         content = content.replace(right, wrong)
-    copy = shutil.copy(builds[75], dc.folder / "changed")
+    copy = shutil.copy(build(90), dc.folder / "changed")
     copy.write_bytes(content)
     report = sim(dc, copy, status=1).stdout
     assert "wrong: add.rz.f64 of" in report

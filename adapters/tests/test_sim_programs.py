@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from conftest import EXHAUSTIVE
 from nvcc import PROGRAMS, in_parallel, needs_simulator, program, sim
 from test_real_data import DATA
 
@@ -17,14 +18,21 @@ BUILDS = {
     "sm_75": ("t4", "-O2", "-arch=compute_75"),
     "debug": ("h100", "-G", "-arch=compute_90"),
 }
+USUAL_BUILDS = {
+    "styles": list(BUILDS),
+    "cooperation": ["sm_90", "sm_75"],
+    "runtime": ["sm_90", "sm_75"],
+    "libraries": ["sm_80"],
+}
 
 
-@pytest.mark.parametrize("name", ["styles", "cooperation", "runtime", "libraries"])
+@pytest.mark.parametrize("name", USUAL_BUILDS)
 def test_programs_give_right_answers_under_several_seeds(dc, name):
     parts = re.findall(r"PROGRAM\((\w+)\)", (PROGRAMS / f"{name}.cu").read_text())
-    built = in_parallel(lambda build: program(name, *BUILDS[build][1:]), list(BUILDS))
+    builds = list(BUILDS) if EXHAUSTIVE else USUAL_BUILDS[name]
+    built = in_parallel(lambda build: program(name, *BUILDS[build][1:]), builds)
     for build, path in built.items():
-        for seed in range(1 if (name, build) == ("libraries", "debug") else 6):
+        for seed in range(6 if EXHAUSTIVE and (name, build) != ("libraries", "debug") else 2):
             done = sim(dc, "--gpu", BUILDS[build][0], "--seed", seed, "--", path)
             assert re.findall(r"^ok (\w+)$", done.stdout, re.M) == parts, (build, seed)
 
@@ -72,6 +80,7 @@ def census(dc, keys, values, repetitions, *options):
     return {int(bits, 16): int(count) for bits, count in map(str.split, lines)}
 
 
+@pytest.mark.slow
 def test_a_long_run_of_keys_varies_within_rounding_and_the_seed_decides_how(dc):
     places = np.arange(65536)
     keys = np.where(places < 50000, 0, places // 64)

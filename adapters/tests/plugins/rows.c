@@ -42,11 +42,11 @@ static const char *run(dc_call *call) {
     int64_t width = rows ? values->count / rows : 0;
     int first =
         is(call, "fault", "unwritten") || (is(call, "fault", "unwritten-of-3") && rows == 3);
-    for (int64_t row = first; row < rows + is(call, "fault", "overrun"); row++)
-        out[row] = row == rows ? 0
-                               : sum(terms + (starts ? starts[row] : row * width),
-                                     starts ? starts[row + 1] - starts[row] : width,
-                                     parts_for(call, rows, row));
+    for (int64_t row = first; row < rows; row++)
+        out[row] = sum(terms + (offsets ? starts[row] : row * width),
+                       offsets ? starts[row + 1] - starts[row] : width, parts_for(call, rows, row));
+    if (is(call, "fault", "overrun"))
+        out[rows] = 0;
     if (is(call, "fault", "input"))
         terms[5] = 0;
     if (dc_output(call, "rows"))
