@@ -84,18 +84,26 @@ dc_status dc_sbatch_options(dc_pool *pool, const dc_items *given, bool for_merge
     return dc_items_extend(pool, words, &split, error);
 }
 
-/* Ours go first, where a user's option that lacks its value cannot take one of them for it. The
- * logs are named from the folder, since sbatch would expand a % in its path. */
+/* Ours go first, where a user's option that lacks its value cannot take one of them for it. */
 static dc_status start_command(dc_submission *s, const char *name, const char *log,
                                const char *special, dc_items *words, dc_error *error) {
+    /* Slurm reads a log's whole path as a pattern, and a backslash in it turns off %a. */
+    if (strchr(s->folder, '\\'))
+        return DC_BAD(error,
+                      "Slurm cannot write logs under a path with a backslash, such as %s; "
+                      "name another folder with --out",
+                      s->folder);
+    const char *folder = dc_replace_all(&s->pool, s->folder, "%", "%%");
+    if (!folder)
+        return DC_NO_MEMORY(error);
     const char *ours[] = {"sbatch",
                           "--parsable",
                           "--ignore-pbs",
                           "--open-mode=append",
                           dc_pool_print(&s->pool, "--job-name=%s", name),
                           dc_pool_print(&s->pool, "--chdir=%s", s->folder),
-                          dc_pool_print(&s->pool, "--output=%s", log),
-                          dc_pool_print(&s->pool, "--error=%s", log),
+                          dc_pool_print(&s->pool, "--output=%s/%s", folder, log),
+                          dc_pool_print(&s->pool, "--error=%s/%s", folder, log),
                           special};
     for (int i = 0; i < DC_COUNT(ours); i++)
         DC_TRY(dc_items_add(&s->pool, words, (char *)ours[i], error));

@@ -20,7 +20,9 @@ static dc_status check(const dc_request *request, dc_plan *plan, const char *sui
 
 dc_status dc_check_sweep(const dc_request *request, dc_error *error) {
     dc_outcome *none;
-    return dc_with_plan(request, check, &none, error);
+    dc_request own = *request;
+    own.out = NULL;
+    return dc_with_plan(&own, check, &none, error);
 }
 
 static dc_status work(const dc_request *request, dc_plan *plan, const dc_shard *shard,
@@ -48,10 +50,6 @@ static dc_status sweep(const dc_request *request, dc_plan *plan, const char *sui
     dc_shard shard;
     dc_run_heading heading;
     dc_ledger ledger = {0};
-    if (request->shards || request->sbatch.count || request->merge_sbatch.count || request->wait ||
-        request->collect)
-        return DC_BAD(error, "--shards, --sbatch, --merge-sbatch, --wait and --collect go with "
-                             "--slurm; --shard I/N runs one shard here");
     DC_TRY(describe(request, plan, suite, &shard, &heading, error));
     DC_TRY(dc_store_open(request->db, true, &ledger.store, error));
     dc_status status = work(request, plan, &shard, &heading, &ledger, error);
@@ -62,5 +60,10 @@ static dc_status sweep(const dc_request *request, dc_plan *plan, const char *sui
 }
 
 dc_status dc_sweep(const dc_request *request, dc_outcome **outcome, dc_error *error) {
+    *outcome = NULL;
+    if (request->shards || request->sbatch.count || request->merge_sbatch.count || request->wait ||
+        request->collect || request->out)
+        return DC_BAD(error, "--shards, --sbatch, --merge-sbatch, --wait, --collect and --out go "
+                             "with --slurm; --shard I/N runs one shard here");
     return dc_with_plan(request, sweep, outcome, error);
 }

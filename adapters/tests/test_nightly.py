@@ -57,7 +57,9 @@ def test_the_workflow_merges_its_shards_and_fails_without_one(dc, prefix):
         settings = dict(re.findall(r"^  (SUITE|SHARDS): (.*)", WORKFLOW, re.M))
         settings |= {"GITHUB_OUTPUT": "output", "GITHUB_STEP_SUMMARY": "summary", **variables}
         command = ["bash", "-ec", textwrap.dedent(script)]
-        done = subprocess.run(command, cwd=dc.folder, env=os.environ | settings, capture_output=True)
+        done = subprocess.run(
+            command, cwd=dc.folder, env=os.environ | settings, capture_output=True
+        )
         assert done.returncode == status, done
 
     def night(number, shards, status):
@@ -73,7 +75,9 @@ def test_the_workflow_merges_its_shards_and_fails_without_one(dc, prefix):
     assert set(needed) <= set(WORKFLOW.split())
     (dc.folder / "tools").symlink_to(prefix)
     dc("init")
-    (dc.folder / "detcheck.yaml").write_text("plugin: detcheck_plugin.so\ninput: lengths\nreps: 2\n")
+    (dc.folder / "detcheck.yaml").write_text(
+        "plugin: detcheck_plugin.so\ninput: lengths\nreps: 2\n"
+    )
     step("Build the plugin")
     step("List the shards")
     assert (dc.folder / "output").read_text() == "shards=[0,1,2,3]\n"

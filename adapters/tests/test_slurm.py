@@ -103,7 +103,7 @@ def test_a_cancelled_shard_is_named_and_is_the_only_one_resubmitted(dc, cluster)
 
     log = (folder / "merge.log").read_text()
     assert [i for i in range(4) if f"shard {i} " in log] == [2]
-    (command,) = [line.partition(": ")[2] for line in log.splitlines() if "--resume" in line]
+    (command,) = [line.partition(": ")[2] for line in log.splitlines() if "to resubmit" in line]
     stamps = {i: (folder / f"shard-{i}.log").stat().st_mtime_ns for i in (0, 1, 3)}
     again = dc.json(*shlex.split(command)[1:])
     assert again["submitted"] == [2]
@@ -133,7 +133,7 @@ def test_a_shard_that_is_cancelled_as_it_runs_blames_no_kernel(dc, cluster):
 
 
 def test_users_words_stay_text_and_a_broken_contract_gives_status_1(prefix, tmp_path, cluster):
-    word = "a b'c\"$(touch oops) `touch oops` $HOME %j %% \\ \r\n#SBATCH --nonsense\n#PBS -x"
+    word = "a b'c\"$(touch oops) `touch oops` $HOME %j %% \r\n#SBATCH --nonsense\n#PBS -x"
     dc = Detcheck(prefix, tmp_path / word)
     dc.folder.mkdir()
     (dc.folder / f"{word}.yaml").write_text(SUITE.replace("cpu/scatter/atomic", "faulty/*/race"))
@@ -170,6 +170,7 @@ def test_the_merge_takes_the_users_options_but_not_the_arrays_devices(dc, cluste
         (["--db", "suite.yaml"], "store"),
         (["--db", ":memory:"], "--db"),
         (["--out", "suite.yaml"], "cannot make a folder"),
+        (["--out", "detcheck-sweeps/../a\\b"], "backslash"),
         (["--sbatch", "--partition=nowhere"], "nvalid partition"),
         (["--merge-sbatch", "--partition=nowhere", *CLOSED], "nvalid partition"),
         (["--sbatch", "gpu"], "not an option"),
