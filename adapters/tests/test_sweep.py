@@ -88,7 +88,7 @@ def test_twenty_kills_lose_and_repeat_nothing(dc, store):
     for _ in range(20):
         with start(dc, *words, "--resume", "--jobs", chance.choice([1, 3])) as sweep:
             if chance.random() < 0.8:
-                wait_for(lambda before=len(kept): len(rows()) > before or sweep.poll() is not None)
+                wait_for(lambda kept=kept: rows() != kept or sweep.poll() is not None)
             time.sleep(chance.random() / 100)
             sweep.kill()
         assert rows()[: len(kept)] == kept
