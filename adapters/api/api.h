@@ -56,6 +56,10 @@ dc_status dc_prepare_run(const dc_request *request, dc_plan *plan, const char *c
 dc_status dc_judge_run(const dc_request *request, dc_store *store, int64_t run_id,
                        const dc_items *planted, dc_verdict *verdict, dc_error *error);
 
+/* Once a run has begun: writes it as unfinished over an earlier run's JUnit file, which would
+ * otherwise outlast a kill. */
+void dc_void_junit(const dc_request *request, dc_store *store, int64_t run_id);
+
 /* Makes the outcome of a stored run, and writes its JUnit file. The store is the outcome's from
  * then on, and closed after a failure. */
 dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t run_id,
@@ -65,6 +69,8 @@ dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t ru
 dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *command,
                        const char *suite, dc_executor *recorded, dc_outcome **outcome,
                        dc_error *error);
+
+int64_t dc_outcome_run(const dc_outcome *outcome);
 
 /* Starts DC_QUERY_CASES on an outcome's run. */
 dc_rows *dc_outcome_cases(const dc_outcome *outcome);

@@ -5,6 +5,8 @@
 #include "reports/reports.h"
 #include "verifier/suite/run.h"
 
+#include <sys/stat.h>
+
 struct dc_outcome {
     dc_store *store;
     int64_t run_id;
@@ -13,6 +15,10 @@ struct dc_outcome {
 
 dc_status dc_outcome_status(const dc_outcome *outcome) {
     return outcome->status;
+}
+
+int64_t dc_outcome_run(const dc_outcome *outcome) {
+    return outcome->run_id;
 }
 
 dc_rows *dc_outcome_cases(const dc_outcome *outcome) {
@@ -51,6 +57,13 @@ dc_status dc_report(const dc_outcome *outcome, dc_format format, uint32_t style,
 
 static dc_status write_junit(const void *outcome, FILE *stream, dc_error *error) {
     return report(outcome, DC_FORMAT_JUNIT, 0, stream, error);
+}
+
+void dc_void_junit(const dc_request *request, dc_store *store, int64_t run_id) {
+    struct stat file;
+    dc_error unused; /* a failure shows when the run ends */
+    if (request->junit && lstat(request->junit, &file) == 0 && S_ISREG(file.st_mode))
+        dc_replace_file(request->junit, write_junit, &(dc_outcome){store, run_id}, &unused);
 }
 
 dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t run_id,
@@ -120,6 +133,7 @@ static dc_status carry_out(const dc_run_heading *heading, dc_round *round, dc_er
     const dc_items *planted = &round->plan->planted;
     dc_verdict verdict;
     DC_TRY(dc_store_begin_run(round->store, heading, &round->run_id, error));
+    dc_void_junit(round->request, round->store, round->run_id);
     DC_TRY(dc_run_round(round, error));
     DC_TRY(dc_judge_run(round->request, round->store, round->run_id, planted, &verdict, error));
     return dc_store_end_run(round->store, round->run_id, planted, verdict, dc_exit_status(verdict),

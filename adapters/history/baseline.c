@@ -3,6 +3,7 @@
 #include "adapters/files/replace.h"
 #include "adapters/history/marks.h"
 #include "verifier/history/likeness.h"
+#include "verifier/sweep/shard.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -18,6 +19,7 @@ typedef struct gate {
     dc_outline run;
     const char **environments; /* of the run's platforms */
     const char *suite;         /* as a field, or "-" unless the run has that suite's own cases */
+    dc_shard shard;
     bool rewrite;
     dc_items findings;
     dc_baseline_summary summary;
@@ -67,6 +69,26 @@ static bool keeps_the_cases(const dc_request *request) {
     return !dc_is_foreign(&request->flags) && !request->flags.arrays.count;
 }
 
+/* A suite's file goes by its path from the baseline's folder, which is the same however it was
+ * typed, and in every checkout. */
+static const char *name_of_suite(gate *g) {
+    char suite[PATH_MAX];
+    char folder[PATH_MAX];
+    char typed[PATH_MAX];
+    dc_print(typed, sizeof typed, "%s", g->request->baseline);
+    if (!strpbrk(g->run.suite, "/.") || !realpath(g->run.suite, suite) ||
+        !realpath(dirname(typed), folder))
+        return g->run.suite;
+    dc_append(folder, sizeof folder, "", "%s", folder[1] ? "/" : "");
+    size_t shared = 0;
+    for (size_t i = 0; folder[i] && folder[i] == suite[i]; i++)
+        shared = folder[i] == '/' ? i + 1 : shared;
+    const char *name = suite + shared;
+    for (const char *at = folder + shared; name && *at; at++)
+        name = *at == '/' ? dc_pool_print(g->pool, "../%s", name) : name;
+    return name ? dc_pool_print(g->pool, "%s", name) : NULL;
+}
+
 static dc_status name_things(gate *g, dc_error *error) {
     const dc_items *platforms = &g->run.platforms;
     g->environments = dc_pool_new(g->pool, sizeof(char *) * (size_t)platforms->count);
@@ -75,15 +97,11 @@ static dc_status name_things(gate *g, dc_error *error) {
         g->environments[i] = environment_of(g, platforms->at[i]);
         made = g->environments[i];
     }
-    const char *suite = keeps_the_cases(g->request) ? g->run.suite : "";
-    /* A full path is another on each machine. */
-    suite = *suite == '/' ? strrchr(suite, '/') + 1 : suite + 2L * !strncmp(suite, "./", 2);
-    g->suite = dc_baseline_field(g->pool, suite);
+    g->suite = dc_baseline_field(g->pool, keeps_the_cases(g->request) ? name_of_suite(g) : "");
+    g->shard.count = 1;
+    if (g->request->shard)
+        DC_TRY(dc_read_shard(g->request->shard, &g->shard, error));
     return made && g->suite ? DC_OK : DC_NO_MEMORY(error);
-}
-
-static bool runs_whole_suite(const gate *g) {
-    return strcmp(g->suite, "-") != 0 && !g->request->shard;
 }
 
 static dc_status find(gate *g, const dc_outline_case *c, dc_baseline_outcome outcome,
@@ -168,12 +186,14 @@ static bool ran_in(const gate *g, const char *environment) {
     return false;
 }
 
-/* Only a run of a whole suite can tell that one of its cases is gone. Returns the first. */
+/* Only a run of a whole suite, or a shard of one, can tell that one of its cases is gone. Returns
+ * the first. */
 static const dc_entry *count_absent(gate *g) {
     const dc_entry *first = NULL;
-    for (int i = 0; runs_whole_suite(g) && i < g->file.entries.count; i++) {
+    for (int i = 0; strcmp(g->suite, "-") != 0 && i < g->file.entries.count; i++) {
         dc_entry *entry = g->file.entries.at[i];
-        if (entry->seen || strcmp(entry->suite, g->suite) != 0 || !ran_in(g, entry->environment))
+        if (entry->seen || strcmp(entry->suite, g->suite) != 0 || !ran_in(g, entry->environment) ||
+            dc_shard_of(entry->id, g->shard.count) != g->shard.index)
             continue;
         first = first ? first : entry;
         g->summary.absent++;

@@ -20,7 +20,8 @@ static dc_status make_request(const char *const *pairs, dc_request **request, dc
     return DC_OK;
 }
 
-static dc_status merge(dc_submission *s, const char *junit, dc_status *verdict, dc_error *error) {
+static dc_status merge(dc_submission *s, const char *junit, dc_standing *standing,
+                       dc_error *error) {
     char shards[16];
     dc_items stores = {0};
     dc_print(shards, sizeof shards, "%d", s->shards);
@@ -37,8 +38,10 @@ static dc_status merge(dc_submission *s, const char *junit, dc_status *verdict, 
                                     &request, error);
     if (status == DC_OK)
         status = dc_merge(request, s->db, (const char *const *)inputs, &outcome, error);
-    if (status == DC_OK)
-        *verdict = dc_outcome_status(outcome);
+    if (status == DC_OK) {
+        standing->verdict = dc_outcome_status(outcome);
+        standing->run_id = dc_outcome_run(outcome);
+    }
     dc_outcome_free(outcome);
     dc_request_free(request);
     return status;
@@ -46,17 +49,11 @@ static dc_status merge(dc_submission *s, const char *junit, dc_status *verdict, 
 
 static dc_status read_shards(const dc_submission *s, dc_standing *standing, dc_error *error) {
     dc_store *store = standing->store;
-    dc_rows *row;
-    for (dc_rows *run = dc_store_query(store, DC_QUERY_RUNS, 0); dc_rows_next(run);) {
-        row = dc_store_query(store, DC_QUERY_SWEEP, dc_row_int(run, "run_id"));
-        if (dc_rows_next(row) && dc_row_is(row, "sweep_id", s->id))
-            standing->run_id = dc_row_int(run, "run_id");
-    }
-    for (row = dc_store_query(store, DC_QUERY_SHARDS, standing->run_id); dc_rows_next(row);)
+    for (dc_rows *row = dc_store_query(store, DC_QUERY_SHARDS, standing->run_id);
+         dc_rows_next(row);)
         if (dc_row_int(row, "shard") < s->shards)
             standing->finished[dc_row_int(row, "shard")] = dc_row_is(row, "state", "finished");
-    DC_TRY(dc_store_end_reading(store, error));
-    return standing->run_id ? DC_OK : DC_CANNOT(error, "%s has lost the sweep %s", s->db, s->id);
+    return dc_store_end_reading(store, error);
 }
 
 dc_status dc_collect(dc_submission *s, bool final, dc_standing *standing, dc_error *error) {
@@ -66,7 +63,7 @@ dc_status dc_collect(dc_submission *s, bool final, dc_standing *standing, dc_err
         return DC_NO_MEMORY(error);
     /* In this order, a shard that ends in between does not look abandoned. */
     standing->knows_states = dc_slurm_states(s, standing->states, &standing->why_not) == DC_OK;
-    DC_TRY(merge(s, final ? s->junit : NULL, &standing->verdict, error));
+    DC_TRY(merge(s, final ? s->junit : NULL, standing, error));
     DC_TRY(dc_store_open(s->db, false, &standing->store, error));
     return read_shards(s, standing, error);
 }

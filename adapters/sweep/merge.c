@@ -49,6 +49,7 @@ static bool is_blank(const char *path) {
 static dc_status read_input(merging *m, const char *path, dc_error *error) {
     dc_store *store;
     dc_items found = {0};
+    bool has_last = false;
     dc_status status = dc_store_open(path, false, &store, error);
     if (status != DC_OK)
         return m->shards && is_blank(path) ? DC_OK : status;
@@ -64,9 +65,12 @@ static dc_status read_input(merging *m, const char *path, dc_error *error) {
         if (m->shards && piece->shards != m->shards)
             return DC_BAD(error, "%s has a shard of %" PRId64 ", but --shards says %" PRId64, path,
                           piece->shards, m->shards);
-        piece->is_last |= m->request->sweep_id != NULL;
         DC_TRY(dc_items_add(&m->pool, &m->pieces, piece, error));
+        has_last |= piece->is_last;
     }
+    /* The sweep that was asked for need not be the store's last run. */
+    for (int i = 0; !has_last && i < found.count; i++)
+        ((dc_piece *)found.at[i])->is_last = true;
     return DC_OK;
 }
 
@@ -137,7 +141,10 @@ static dc_status take_all(merging *m, int64_t *shown, dc_error *error) {
         *shown = gravity >= gravest ? runs[i] : *shown;
         gravest = gravity >= gravest ? gravity : gravest;
     }
-    return dc_store_end_reading(m->store, error);
+    DC_TRY(dc_store_end_reading(m->store, error));
+    dc_store_begin_writing(m->store);
+    dc_store_make_last(m->store, *shown);
+    return dc_store_end_writing(m->store, error);
 }
 
 static dc_status merge(merging *m, const char *const *inputs, int64_t *shown, dc_error *error) {

@@ -40,6 +40,7 @@ static dc_status work(const dc_request *request, dc_plan *plan, const dc_shard *
     DC_TRY(dc_ledger_open(ledger, shard, heading, command, request->resume, error));
     if (ledger->is_over)
         return DC_OK;
+    dc_void_junit(request, ledger->store, ledger->run_id);
     DC_TRY(dc_run_rounds(request, plan, shard, ledger, error));
     DC_TRY(dc_judge_run(request, ledger->store, ledger->run_id, &planted, &verdict, error));
     return dc_ledger_close(ledger, &planted, verdict, error);

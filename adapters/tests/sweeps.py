@@ -21,6 +21,7 @@ SWEEP = ["sweep", "suite.yaml"]
 KERNEL = """#!/bin/sh
 echo "$3" >>calls
 test -e "crash-$3" && kill -SEGV $$
+rm "hang-$3" 2>/dev/null && sleep 600
 test -e "hold-$3" && touch held && while test -e "hold-$3"; do sleep 0.02; done
 cp "$1" "$2"
 """

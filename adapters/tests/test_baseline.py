@@ -194,3 +194,17 @@ def test_names_stay_text(dc, run, file):
         assert "\x1b" not in run.verify(name, TERMS.sum() + 1e-4, *words, status=1)
         test = ElementTree.parse(dc.folder / "junit.xml").find(".//failure/..")
         assert test.get("name").startswith(name.replace("\t", "\\x09").replace("\x1b", "\\x1b"))
+
+
+def test_shards_notice_a_case_that_left_the_suite_however_its_path_is_typed(dc):
+    suite = "kernel: cpu/reduce/*\ndtype: [f32, f64]\nreduce: sum\nreps: 2\ninput: "
+    for folder, length in (("a", 5), ("b", 6)):
+        (dc.folder / folder).mkdir()
+        (dc.folder / folder / "s.yaml").write_text(f"{suite}uniform:n={length}\n")
+        dc("run", dc.folder / folder / "s.yaml", *UPDATE)
+    dc("run", "a/s.yaml", *GATE)
+    (dc.folder / "a/s.yaml").write_text(f"{suite}uniform:n=5\n".replace(", f64", ""))
+    for shard in range(2):
+        words = ["sweep", "./b/../a/s.yaml", *GATE, f"--shard={shard}/2", f"--db={shard}.db"]
+        subprocess.run([dc.program, *words], cwd=dc.folder)
+    assert dc.json("merge", "all.db", "0.db", "1.db", status=3)["baseline"]["totals"]["absent"] == 4

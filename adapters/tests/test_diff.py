@@ -234,3 +234,18 @@ def test_names_stay_text(dc, run, name):
     assert only_change(dc, 1, 2)["kernel"] == name
     shown = name.replace("\t", "\\x09").replace("\n", "\\x0a").replace("\x1b", "\\x1b")
     assert dc("diff", 1, 2, status=1).stdout.count(shown) == 2
+
+
+def test_a_crash_that_became_a_wrong_result_is_a_change(dc, run):
+    run("dies", status=1)
+    run("wrong", status=1)
+    assert "fail (crash) → fail" in dc("diff", status=1).stdout
+
+
+def test_a_failure_in_a_further_round_is_not_unchanged(dc, run):
+    run("", "--reduce", "sum")
+    run("", command="sweep")
+    dc.query("UPDATE results SET round = 1 WHERE reduce = 'max'")
+    dc("diff")
+    dc.query("UPDATE results SET verdict = 'fail' WHERE round = 1")
+    dc("diff", status=3)

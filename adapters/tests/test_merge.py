@@ -139,10 +139,11 @@ def test_with_an_id_a_file_that_never_came_is_a_missing_shard(dc):
     assert "--shards says 3" in dc.refuses("merge", "all.db", *inputs, *named[:3], 3)
 
 
-def test_a_lucky_second_try_does_not_hide_a_failure(dc):
-    inputs = halves(dc, *TINY, "--sweep-id", "x")
-    query(dc.folder / inputs[1], "UPDATE results SET verdict = 'fail' WHERE result_id = 1")
-    halves(dc, *TINY, "--sweep-id", "x")
+@pytest.mark.parametrize("named", [[], ["--sweep-id", "x"]])
+def test_a_lucky_second_try_does_not_hide_a_failure(dc, named):
+    dc(*SWEEP, *TINY, *named, "--shard", "0/2", "--db", "half-0.db")
+    query(dc.folder / "half-0.db", "UPDATE results SET verdict = 'fail' WHERE result_id = 1")
+    inputs = halves(dc, *TINY, *named)
     assert dc.json("merge", "all.db", *inputs, status=1)["totals"]["fail"] == 1
 
 
@@ -151,6 +152,8 @@ def test_the_gravest_of_the_inputs_last_runs_gives_the_status(dc):
     dc("run", *race, "--db", "bad.db", status=1)
     dc("run", "suite.yaml", *TINY, "--db", "good.db")
     assert "faulty/scatter/race" in dc("merge", "all.db", "bad.db", "good.db", status=1).stdout
+    dc("report", "all.db", "--junit", "j.xml")
+    assert "<failure" in (dc.folder / "j.xml").read_text()
     assert bits(dc.folder / "all.db", 1) == bits(dc.folder / "bad.db")
     assert bits(dc.folder / "all.db", 2) == bits(dc.folder / "good.db")
 

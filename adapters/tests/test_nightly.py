@@ -14,6 +14,7 @@ WORKFLOW = (ROOT / "examples/nightly-workflow.yml").read_text()
 LITTLE_MEMORY = {"SLURM_MEM_PER_NODE": "4000"}
 
 
+@pytest.mark.slow
 def test_it_has_every_kernel_but_the_planted_faults(dc):
     names = [kernel["name"] for kernel in dc.json("list", "kernels")]
     words = [word for name in names if "faulty/" not in name for word in ("--kernel", name)]
@@ -25,6 +26,7 @@ def test_it_has_every_kernel_but_the_planted_faults(dc):
     assert done.returncode in (0, 3), done.stderr
 
 
+@pytest.mark.slow
 def test_entries_that_split_a_kernel_leave_out_no_type_or_reduction(dc):
     words = ["--kernel", "cub/reduce_by_key", "--kernel", "mpi/*", "--kernel", "openshmem/*"]
     # With this launcher, each job's cases end in an error at once.

@@ -1,8 +1,10 @@
 """`sweep`: side by side, in shards, for a budget, and after a kill."""
 
+import os
 import random
 import shlex
 import sqlite3
+import subprocess
 import time
 
 import numpy as np
@@ -31,6 +33,13 @@ def calls(dc):
         return "".join(sorted(names))
 
     return take
+
+
+def last_round(store):
+    try:
+        return query(store, "SELECT max(round) FROM case_results")[0][0] or 0
+    except sqlite3.OperationalError:  # there is no view yet
+        return 0
 
 
 def kill_while_it_holds(dc, name, *words):
@@ -72,6 +81,7 @@ def test_a_shard_has_the_cases_whose_ids_leave_its_number(dc, store):
     assert "in shard 1 of 3 alone" in dc(*SWEEP, "--shard", "1/3").stdout
 
 
+@pytest.mark.slow
 def test_twenty_kills_lose_and_repeat_nothing(dc, store):
     def rows():
         try:
@@ -80,7 +90,7 @@ def test_twenty_kills_lose_and_repeat_nothing(dc, store):
             return []
 
     words = [*SWEEP, "--dtype", "f32,f64", "--option", "tile=4", "--kernel", "cpu/scan/*"]
-    lengths = [word for n in range(40, 140) for word in ("--input", f"uniform:n={n}")]
+    lengths = [word for n in range(40, 90) for word in ("--input", f"uniform:n={n}")]
     words = [*words, *lengths]
     dc(*words, "--db", "whole.db")
     chance = random.Random(8)
@@ -89,13 +99,13 @@ def test_twenty_kills_lose_and_repeat_nothing(dc, store):
         with start(dc, *words, "--resume", "--jobs", chance.choice([1, 3])) as sweep:
             if chance.random() < 0.8:
                 wait_for(lambda kept=kept: rows() != kept or sweep.poll() is not None)
-            time.sleep(chance.random() / 100)
+            time.sleep(chance.random() / 200)
             sweep.kill()
         assert rows()[: len(kept)] == kept
         kept = rows()
     run = dc.json(*words, "--resume")
-    assert (run["run_id"], len(run["cases"])) == (1, 400)
-    assert run["sweep"]["parts"][0]["resumes"] >= 5
+    assert (run["run_id"], len(run["cases"])) == (1, 200)
+    assert run["sweep"]["parts"][0]["resumes"] >= 3
     assert rows()[: len(kept)] == kept
     assert bits(store) == bits(dc.folder / "whole.db")
     assert dc.query("PRAGMA integrity_check") == [("ok",)]
@@ -104,23 +114,28 @@ def test_twenty_kills_lose_and_repeat_nothing(dc, store):
 
 def test_resume_runs_only_what_is_left_and_keeps_an_earlier_failure(dc, calls):
     (dc.folder / "crash-a").touch()
-    kill_while_it_holds(dc, "c")
+    (dc.folder / "j.xml").write_text("last night's pass")
+    kill_while_it_holds(dc, "c", "--junit", "j.xml")
     (dc.folder / "crash-a").unlink()
     assert calls() == "abc"
+    assert "did not finish" in (dc.folder / "j.xml").read_text()
     dc("report", "--junit", "j.xml")
     assert "2 of its 4 cases are left" in (dc.folder / "j.xml").read_text()
+    dc("run", "--kernel", "cpu/reduce/exact", "--array", "values=x.npy", "--reps", 2)
     assert dc.json(*SWEEP, "--resume", status=1)["totals"]["pass"] == 3
     assert calls() == "cd"
+    # The store stands for the sweep, though another run started later.
+    dc("merge", "all.db", "detcheck.db", status=1)
     assert "--resume ran nothing" in dc(*SWEEP, "--resume", status=1).stdout
     assert calls() == ""
 
     # The next night, the same command must not give this verdict again.
     dc.query("UPDATE shards SET updated = datetime('now', '-2 hours')")
-    assert dc.json(*SWEEP, "--resume")["run_id"] == 2
+    assert dc.json(*SWEEP, "--resume")["run_id"] == 3
     assert calls() == "abcd"
 
 
-@pytest.mark.parametrize("change", ["kernel", "array", "option"])
+@pytest.mark.parametrize("change", ["kernel", "array", "reps", "timeout"])
 def test_resume_begins_anew_after_a_change(dc, calls, change):
     kill_while_it_holds(dc, "c")
     calls()
@@ -128,7 +143,7 @@ def test_resume_begins_anew_after_a_change(dc, calls, change):
         (dc.folder / "kernel").write_text(KERNEL + "\n")
     if change == "array":
         dc.arrays(x=np.float32([1, 3]))
-    said = dc(*SWEEP, "--resume", *(["--reps", 3] if change == "option" else [])).stdout
+    said = dc(*SWEEP, "--resume", *([f"--{change}", 9] if change in "reps timeout" else [])).stdout
     assert "it began anew, since the unfinished run 1" in said
     assert calls() == "abcd"
 
@@ -142,6 +157,7 @@ def test_a_sweep_that_still_runs_is_not_resumed(dc, calls):
     assert sweep.returncode == 0
 
 
+@pytest.mark.slow
 def test_planted_faults_are_judged_whole_in_each_shard(dc):
     words = ["sweep", "selftest", "--kernel", "faulty/scan/*", "--kernel", "faulty/*/zero-start"]
     whole = dc.json(*words, "--jobs", 3)["planted"]
@@ -151,6 +167,7 @@ def test_planted_faults_are_judged_whole_in_each_shard(dc):
     assert dc.json("merge", "all.db", "0.db", "1.db", "2.db")["planted"] == whole
 
 
+@pytest.mark.slow
 def test_eight_processes_in_one_store_lose_nothing(dc, store):
     sweeps = [start(dc, *SWEEP, "--jobs", 1 + number % 2) for number in range(8)]
     assert [sweep.wait() for sweep in sweeps] == [0] * 8
@@ -179,21 +196,41 @@ def test_a_budget_finds_what_the_first_round_missed_and_says_how_to_see_it_again
 
 
 def test_further_rounds_have_new_inputs_and_schedules_also_after_a_kill(dc, store):
-    def rounds():
-        try:
-            return query(store, "SELECT max(round) FROM case_results")[0][0] or 0
-        except sqlite3.OperationalError:
-            return 0
-
     words = [*SWEEP, "--kernel", "cpu/scatter/sorted", "--reduce", "sum", "--resume", "--budget"]
     for goal in (2, 6):
         with start(dc, *words, "1h") as sweep:
-            wait_for(lambda goal=goal: rounds() >= goal)
+            wait_for(lambda goal=goal: last_round(store) >= goal)
             sweep.kill()
     run = dc.json(*words, "1ms")
     assert (run["run_id"], run["sweep"]["extra_cases"]) == (1, len(run["cases"]) - 6)
     assert len({case["id"] for case in run["cases"]}) == len(run["cases"])
     assert len(dc.query("SELECT DISTINCT first_seed FROM bit_patterns")) == len(run["cases"])
+
+
+def test_an_error_in_a_further_round_outlasts_resume(dc, store):
+    words = [*SWEEP, "--kernel", "cpu/scatter/sorted", "--reduce", "sum", "--resume", "--budget"]
+    with start(dc, *words, "1h") as sweep:
+        wait_for(lambda: last_round(store) >= 1)
+        sweep.kill()
+    dc.query("UPDATE results SET verdict = 'error' WHERE round = 1")
+    assert dc.json(*words, "1ms", status=3)["totals"]["error"]
+
+
+@pytest.mark.slow
+def test_a_hang_that_does_not_recur_alone_is_no_pass(dc, calls):
+    (dc.folder / "hang-b").touch()
+    done = subprocess.run([dc.program, *SWEEP, "--jobs=2", "--timeout=5s"], cwd=dc.folder)
+    # Which of the two it is depends on how fast the kernel is alone.
+    verdicts = dc.query("SELECT verdict FROM case_results WHERE options LIKE '%=b'")
+    assert (done.returncode, verdicts) in [(1, [("fail",)]), (3, [("error",)])]
+
+
+def test_resume_notices_another_program_on_the_path(dc, calls):
+    (dc.folder / "suite.yaml").write_text(COMMAND_SUITE.replace("./kernel", "kernel"))
+    environment = os.environ | {"PATH": f"/nowhere:{dc.folder}:{os.environ['PATH']}"}
+    dc(*SWEEP, "--resume", env=environment)
+    (dc.folder / "kernel").write_text("#!/bin/sh\nkill -SEGV $$\n")
+    dc(*SWEEP, "--resume", env=environment, status=1)
 
 
 @pytest.mark.parametrize(

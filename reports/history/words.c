@@ -47,7 +47,10 @@ static void add_kind(const dc_change *change, dc_change_kind kind, dc_text *text
     const dc_outline_case *b = change->after;
     switch (kind) {
     case DC_CHANGE_VERDICT:
-        dc_text_add(text, "%s → %s", dc_verdict_names[a->verdict], dc_verdict_names[b->verdict]);
+        dc_text_add(text, "%s", dc_verdict_names[a->verdict]);
+        if (*a->cause && a->verdict == b->verdict)
+            dc_text_add(text, " (%s)", a->cause);
+        dc_text_add(text, " → %s", dc_verdict_names[b->verdict]);
         if (*b->cause && (b->verdict == DC_FAIL || b->verdict == DC_XFAIL))
             dc_text_add(text, " (%s)", b->cause);
         break;

@@ -116,7 +116,7 @@ dc_status dc_find_changes(dc_run_ref before, dc_run_ref after, dc_changes *chang
     DC_TRY(dc_store_end_reading(after.store, error));
     sort(&c->changed);
     sort(&c->uncompared);
-    bool open = !c->same || *c->before.lacks || *c->after.lacks;
+    bool open = !c->same || c->after.extra_failures || *c->before.lacks || *c->after.lacks;
     for (int gap = DC_GAP_ERROR; gap < DC_GAPS; gap++)
         open |= c->gaps[gap] > 0;
     c->status = c->changed.count ? DC_BROKEN : open ? DC_UNABLE : DC_OK;

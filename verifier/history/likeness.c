@@ -147,7 +147,10 @@ void dc_compare_cases(dc_change *change) {
     const dc_outline_case *b = change->after;
     change->ulp_before = change->ulp_after = NAN;
     if (!dc_has_bits(a) || !dc_has_bits(b)) {
-        change->kinds = a->verdict != b->verdict ? DC_BIT(DC_CHANGE_VERDICT) : 0;
+        change->kinds =
+            a->verdict != b->verdict || (a->verdict != DC_PASS && dc_has_bits(a) != dc_has_bits(b))
+                ? DC_BIT(DC_CHANGE_VERDICT)
+                : 0;
         change->gap = a->verdict == DC_ERROR || b->verdict == DC_ERROR ||
                               (a->verdict == DC_PASS && b->verdict == DC_PASS)
                           ? DC_GAP_ERROR

@@ -27,7 +27,7 @@ static dc_status find_old(dc_store *store, const dc_retention *retention, dc_poo
         "run_id DESC"
         "  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer"
         " FROM runs LEFT JOIN sweeps USING (run_id)) AS r"
-        " WHERE newer >= ?1 AND (?2 = 0 OR"
+        " WHERE newer >= ?1 AND (?1 = 0 OR run_id <> (" DC_SQL_LAST_RUN ")) AND (?2 = 0 OR"
         "  (julianday('now') - julianday(coalesce(finished, started))) * 86400 > ?2)"
         " ORDER BY started, run_id",
         retention->keep);

@@ -18,8 +18,7 @@ static dc_status find_run(dc_run_ref *run, const char *number, dc_error *error) 
     if (number)
         DC_TRY(dc_parse_int("the number of a run", number, 1, INT64_MAX, &asked, error));
     run->id = dc_db_number(
-        store, "SELECT run_id FROM runs WHERE ? IN (0, run_id) ORDER BY started DESC, run_id DESC",
-        asked);
+        store, "SELECT run_id FROM runs WHERE run_id = iif(?1, ?1, (" DC_SQL_LAST_RUN "))", asked);
     DC_TRY(dc_store_end_reading(store, error));
     if (run->id)
         return DC_OK;

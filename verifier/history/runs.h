@@ -10,7 +10,8 @@ typedef struct dc_run_ref {
 } dc_run_ref;
 
 /* `name` is a store, "STORE:RUN", the number of a run in `db`, or NULL for `db`. A store stands for
- * the run that started last. The caller closes `run->store`, which is NULL on failure. */
+ * the run that was last begun, ended or merged. The caller closes `run->store`, which is NULL on
+ * failure. */
 dc_status dc_open_run(const char *name, const char *db, dc_run_ref *run, dc_error *error);
 
 /* The run of the same store to show changes from, or 0 if no earlier one shares a case. It is the

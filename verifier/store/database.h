@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #define DC_SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
+#define DC_SQL_LAST_RUN "SELECT run_id FROM runs ORDER BY recency DESC, started DESC LIMIT 1"
 
 enum { DC_MOST_STATEMENTS = 192 };
 

@@ -16,7 +16,8 @@ const char *const dc_migrations[] = {
     "  seed TEXT NOT NULL,\n"
     "  strict INTEGER NOT NULL,\n"
     "  started TEXT NOT NULL,\n"
-    "  finished TEXT, verdict TEXT, exit_status INTEGER -- NULL if it was interrupted\n"
+    "  finished TEXT, verdict TEXT, exit_status INTEGER, -- NULL if it was interrupted\n"
+    "  recency INTEGER NOT NULL DEFAULT 0 -- greatest for the last one begun, ended or merged\n"
     ") STRICT;\n"
 
     "CREATE TABLE environment (\n"

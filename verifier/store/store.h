@@ -44,6 +44,9 @@ dc_status dc_store_add_case(dc_store *store, int64_t run_id, const dc_case *c, c
 dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *planted,
                            dc_verdict verdict, dc_status exit_status, dc_error *error);
 
+/* Within a transaction: makes a run the one that the store stands for. */
+void dc_store_make_last(dc_store *store, int64_t run_id);
+
 /* Reading. Each query takes one id; queries.c shows their columns. */
 typedef enum dc_query {
     DC_QUERY_RUNS, /* takes 0 for all */

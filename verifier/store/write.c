@@ -7,6 +7,13 @@
 
 enum { COMPRESSION_LEVEL = 1 };
 
+void dc_store_make_last(dc_store *store, int64_t run_id) {
+    dc_db_run(store,
+              "UPDATE runs SET recency = (SELECT max(recency) + 1 FROM runs)"
+              " WHERE run_id = ? AND (recency = 0 OR run_id <> (" DC_SQL_LAST_RUN "))",
+              "i", run_id);
+}
+
 dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
                              dc_error *error) {
     char seed[24];
@@ -18,6 +25,7 @@ dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int
               "ttti", heading->command, heading->suite, seed, (int64_t)heading->strict);
     *run_id = sqlite3_last_insert_rowid(store->db);
     dc_db_claim(store, *run_id);
+    dc_store_make_last(store, *run_id);
     for (int i = 0; i < heading->environment.count; i++) {
         const dc_fact *fact = heading->environment.at[i];
         dc_db_run(store, "INSERT INTO environment VALUES (?, ?, ?)", "itt", *run_id, fact->name,
@@ -39,6 +47,7 @@ dc_status dc_store_end_run(dc_store *store, int64_t run_id, const dc_items *plan
               "UPDATE runs SET finished = " DC_SQL_NOW
               ", verdict = ?, exit_status = ? WHERE run_id = ?",
               "tii", dc_verdict_names[verdict], (int64_t)exit_status, run_id);
+    dc_store_make_last(store, run_id);
     dc_db_release(store);
     return dc_db_end(store, error);
 }

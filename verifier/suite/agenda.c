@@ -4,8 +4,9 @@
 
 enum { INPUTS_FOR_A_JOB = 2, UNSTORED_FOR_A_JOB = 16 };
 
-/* A call that takes this many times longer than its fair share of the machine explains was not
- * merely slow. */
+/* A time limit, in multiples of what a call takes alone times the number of jobs. Below the first,
+ * the load explains that it was passed. Above the second, no load does. */
+#define WITHIN_LOAD 4.0
 #define BEYOND_ANY_LOAD 100.0
 
 typedef struct dc_shared_input {
@@ -185,6 +186,13 @@ static void settle_doubt(dc_turn *turn, int jobs) {
     if (stands(turn->doubted, second, jobs)) {
         turn->attempt = turn->doubted;
         turn->doubted = second;
+    } else if (turn->doubted->timed_out && !second->timed_out &&
+               second->result.verdict != DC_FAIL &&
+               second->slowest * jobs * WITHIN_LOAD < turn->c->regimen.timeout) {
+        second->result.verdict = DC_ERROR;
+        dc_print(second->result.reason, sizeof second->result.reason,
+                 "it passed its time limit beside other cases and was quick alone, so it may hang "
+                 "now and then; try a longer --timeout, or fewer --jobs");
     } else if (!second->timed_out && !second->killed) {
         dc_append(second->result.notes, sizeof second->result.notes, "\n",
                   "it %s beside other cases, and was run again alone",
@@ -195,7 +203,8 @@ static void settle_doubt(dc_turn *turn, int jobs) {
 
 static void put_over(dc_agenda *agenda, dc_turn *turn) {
     if (turn->doubted)
-        settle_doubt(turn, agenda->round->jobs);
+        settle_doubt(turn,
+                     agenda->round->jobs < agenda->count ? agenda->round->jobs : agenda->count);
     const dc_attempt *attempt = turn->attempt;
     if (!attempt->left_out)
         dc_note_planted(turn->c, attempt->result.verdict, attempt->result.diagnosis.cause);

@@ -74,12 +74,13 @@ static dc_status take_up(dc_ledger *ledger, const dc_shard *shard, dc_error *err
     if (dc_run_is_live(store, id))
         return DC_CANNOT(error, "the sweep is still running, as run %" PRId64 " in %s", id,
                          store->path);
-    dc_rows *row = dc_db_ask(store,
-                             "SELECT 1 FROM shards WHERE run_id = ?1 AND verdict IS NOT NULL"
-                             " AND (budget IS ?2 OR seconds >= ?2) AND NOT EXISTS"
-                             " (SELECT 1 FROM results WHERE run_id = ?1 AND verdict = 'error')"
-                             " AND NOT EXISTS (SELECT 1 FROM baselines WHERE run_id = ?1)",
-                             "ir", id, shard->budget);
+    dc_rows *row =
+        dc_db_ask(store,
+                  "SELECT 1 FROM shards WHERE run_id = ?1 AND verdict IS NOT NULL"
+                  " AND (budget IS ?2 OR seconds >= ?2) AND NOT EXISTS"
+                  " (SELECT 1 FROM results WHERE run_id = ?1 AND round = 0 AND verdict = 'error')"
+                  " AND NOT EXISTS (SELECT 1 FROM baselines WHERE run_id = ?1)",
+                  "ir", id, shard->budget);
     ledger->is_over = dc_rows_next(row);
     if (ledger->is_over) {
         dc_db_run(store,
@@ -89,7 +90,8 @@ static dc_status take_up(dc_ledger *ledger, const dc_shard *shard, dc_error *err
         return DC_OK;
     }
     dc_db_claim(store, id);
-    dc_db_run(store, "DELETE FROM results WHERE run_id = ? AND verdict = 'error'", "i", id);
+    dc_db_run(store, "DELETE FROM results WHERE run_id = ? AND round = 0 AND verdict = 'error'",
+              "i", id);
     dc_db_run(store, "DELETE FROM planted_faults WHERE run_id = ?", "i", id);
     dc_db_run(store,
               "UPDATE runs SET finished = NULL, verdict = NULL, exit_status = NULL"
@@ -127,6 +129,7 @@ dc_status dc_ledger_open(dc_ledger *ledger, const dc_shard *shard, const dc_run_
         explain(store, shard, heading->suite, note, sizeof note);
     dc_status status = ledger->run_id ? take_up(ledger, shard, error)
                                       : begin(ledger, shard, heading, command, note, error);
+    dc_store_make_last(store, ledger->run_id);
     read_row(ledger);
     dc_status committed = dc_db_end(store, status ? &of_commit : error);
     return status ? status : committed;

@@ -19,8 +19,8 @@ typedef struct dc_ledger {
     int64_t rounds, extra_cases, extra_reps;
 } dc_ledger;
 
-/* Begins a run, or with `resume` takes up the one that fits. That loses its cases that ended in an
- * error, to try them again. `command` is the sweep's, without what sets this shard apart. */
+/* Begins a run, or with `resume` takes up the one that fits. That loses its first round's errors,
+ * to try them again. `command` is the sweep's, without what sets this shard apart. */
 dc_status dc_ledger_open(dc_ledger *ledger, const dc_shard *shard, const dc_run_heading *heading,
                          const char *command, bool resume, dc_error *error);
 

@@ -39,7 +39,8 @@ static int64_t merge_whole(dc_store *store, dc_store *from, const dc_piece *piec
     return run_id;
 }
 
-/* A run has room for a shard if it lacks that one, or if the earlier of the two did not finish. */
+/* A run has room for a shard if it lacks that one, or if the earlier of the two did not finish.
+ * One with a failure is filled first, or a lucky second try would leave it behind. */
 static int64_t find_by_time(dc_store *store, const dc_piece *piece) {
     return first_number(dc_db_ask(
         store,
@@ -47,7 +48,9 @@ static int64_t find_by_time(dc_store *store, const dc_piece *piece) {
         "  julianday(started) - julianday(?2), 0)) FROM shards WHERE run_id = sweeps.run_id)"
         "  AS days" MERGED " AND sweep_id IS NULL AND plan = ?3 AND days < " DAYS_BETWEEN_SHARDS
         " AND NOT EXISTS (SELECT 1 FROM shards WHERE run_id = sweeps.run_id AND shard = ?4"
-        "  AND iif(started < ?1, " DC_SQL_RANK ", ?5) % 2) ORDER BY days, run_id DESC",
+        "  AND iif(started < ?1, " DC_SQL_RANK ", ?5) % 2) ORDER BY"
+        " (SELECT max(" DC_SQL_RANK ") > 1 FROM shards WHERE run_id = sweeps.run_id) DESC,"
+        " days, run_id DESC",
         "tttii", piece->started, piece->updated, piece->plan, piece->shard, piece->rank));
 }
 

@@ -7,7 +7,7 @@
 #define COMMON                                                                                     \
     "SELECT run_id, suite, seed, strict, finished, runs.verdict, runs.exit_status, sweep_id, "     \
     "plan,"                                                                                        \
-    " run_id = (SELECT run_id FROM runs ORDER BY started DESC, run_id DESC) AS is_last,"
+    " run_id = (" DC_SQL_LAST_RUN ") AS is_last,"
 #define IS_SPLIT "coalesce(sweeps.shards > 1 OR sweep_id IS NOT NULL, 0)"
 
 dc_status dc_list_pieces(dc_pool *pool, dc_store *store, dc_items *pieces, dc_error *error) {

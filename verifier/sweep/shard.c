@@ -1,7 +1,10 @@
 #include "verifier/sweep/shard.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+
+enum { MOST_BYTES_HASHED = 256 << 20 };
 
 static dc_hash with_number(dc_hash hash, int64_t number) {
     return dc_hash_bytes(hash, &number, sizeof number);
@@ -42,20 +45,36 @@ static dc_hash with_regimen(dc_hash hash, const dc_regimen *regimen) {
     return dc_hash_bytes(hash, numbers, sizeof numbers);
 }
 
-/* A command that is named by its path has changed if that file has. So have scripts among its
- * words, which stand out from what it may write by their standing before any placeholder. */
-static dc_hash with_files(dc_hash hash, const dc_kernel_info *kernel) {
-    for (const char *const *word = kernel->command; word && *word && !strchr(*word, '{'); word++) {
-        char path[4096];
-        struct stat file;
-        bool within = kernel->directory && **word != '/';
-        dc_print(path, sizeof path, "%s%s%s", within ? kernel->directory : "", within ? "/" : "",
-                 *word);
-        if (stat(path, &file) == 0 && S_ISREG(file.st_mode))
-            hash = with_number(with_number(hash, file.st_size),
-                               file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec);
+/* Returns whether there is such a file. Its size and its start tell it from another. */
+static bool add_file(dc_hash *hash, const char *folder, int length, const char *name) {
+    char path[4096];
+    char block[1 << 14];
+    struct stat facts;
+    dc_print(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name);
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    *hash = with_number(*hash, facts.st_size);
+    for (int i = 0; i < MOST_BYTES_HASHED / (int)sizeof block && !feof(file) && !ferror(file); i++)
+        *hash = dc_hash_bytes(*hash, block, fread(block, 1, sizeof block, file));
+    fclose(file);
+    return true;
+}
+
+/* A command's program and scripts, which stand before any option or placeholder. One from the PATH
+ * may differ from node to node, so it is only the shard's own. */
+static void add_command(dc_hash *common, dc_hash *own, const dc_kernel_info *kernel) {
+    const char *const *word = kernel->command;
+    if (word && !strchr(*word, '/')) {
+        for (const char *at = getenv("PATH"); at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL)
+            if (add_file(own, at, (int)strcspn(at, ":"), *word))
+                break;
+        word++;
     }
-    return hash;
+    for (; word && *word && **word != '-' && !strchr(*word, '{'); word++) {
+        const char *folder = kernel->directory && **word != '/' ? kernel->directory : "";
+        add_file(common, folder, (int)strlen(folder), *word);
+    }
 }
 
 static void identify(const dc_request *request, const dc_plan *plan, const char *version,
@@ -73,14 +92,16 @@ static void identify(const dc_request *request, const dc_plan *plan, const char 
         common = c->kernel->shipped ? common : with_hash(common, c->kernel->plugin_hash);
         own = with_hash(with_hash(own, dc_site_hash(&c->site)), c->kernel->plugin_hash);
         own = with_hash(own, c->site.job.program_hash);
-        own = c->kernel == last ? own : with_files(own, c->kernel);
+        own = dc_hash_bytes(own, &c->regimen.timeout, sizeof c->regimen.timeout);
+        if (c->kernel != last)
+            add_command(&common, &own, c->kernel);
         last = c->kernel;
     }
     shard->plan = dc_hash_hex(common);
     shard->setup = dc_hash_hex(with_hash(own, common));
 }
 
-static dc_status read_place(const char *text, dc_shard *shard, dc_error *error) {
+dc_status dc_read_shard(const char *text, dc_shard *shard, dc_error *error) {
     const char *slash = strchr(text, '/');
     char before[32];
     int64_t index;
@@ -107,7 +128,7 @@ dc_status dc_shard_describe(const dc_request *request, const dc_plan *plan, cons
     if (request->budget)
         DC_TRY(dc_parse_duration("--budget", request->budget, &shard->budget, error));
     if (request->shard)
-        DC_TRY(read_place(request->shard, shard, error));
+        DC_TRY(dc_read_shard(request->shard, shard, error));
     shard->jobs = (int)jobs;
     identify(request, plan, version, shard);
     return DC_OK;
@@ -119,8 +140,11 @@ bool dc_shard_has_planted(const dc_shard *shard, const dc_planted *planted) {
     return number % (uint64_t)shard->count == (uint64_t)shard->index;
 }
 
+int dc_shard_of(const char *case_id, int shards) {
+    return (int)(strtoull(case_id, NULL, 16) % (uint64_t)shards);
+}
+
 bool dc_shard_has(const dc_shard *shard, const dc_case *c) {
-    return c->planted
-               ? dc_shard_has_planted(shard, c->planted)
-               : strtoull(c->id, NULL, 16) % (uint64_t)shard->count == (uint64_t)shard->index;
+    return c->planted ? dc_shard_has_planted(shard, c->planted)
+                      : dc_shard_of(c->id, shard->count) == shard->index;
 }

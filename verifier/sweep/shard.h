@@ -21,6 +21,12 @@ typedef struct dc_shard {
 dc_status dc_shard_describe(const dc_request *request, const dc_plan *plan, const char *version,
                             dc_shard *shard, dc_error *error);
 
+/* Sets `index` and `count` from "I/N". */
+dc_status dc_read_shard(const char *text, dc_shard *shard, dc_error *error);
+
+/* Of a case that is no planted fault's. */
+int dc_shard_of(const char *case_id, int shards);
+
 /* Ask before the plan is reseeded, which changes the ids. */
 bool dc_shard_has(const dc_shard *shard, const dc_case *c);
 bool dc_shard_has_planted(const dc_shard *shard, const dc_planted *planted);
