@@ -15,6 +15,6 @@ foreach(asset style script)
   target_sources(page_assets PRIVATE ${asset}.c)
 endforeach()
 
-target_sources(reports PRIVATE block.c changes.c data.c failures.c heading.c html.c markup.c
+target_sources(reports PRIVATE block.c changes.c data.c failures.c heading.c html.c markup.c sweep.c
                $<TARGET_OBJECTS:page_assets>)
 target_link_libraries(reports PRIVATE ZLIB::ZLIB)

@@ -4,13 +4,6 @@
 
 enum { FEW_CHANGES = 4 };
 
-/* Appends raw words in the one hole of `markup`, and frees them. */
-static void add_words(dc_text *text, const char *markup, dc_text *words) {
-    DC_HTML(text, markup, dc_text_get(words));
-    text->failed |= words->failed;
-    dc_text_free(words);
-}
-
 /* A case that this run lacks has nowhere to link to. */
 static void add_change(const dc_change *change, dc_html_list *list) {
     dc_text *text = dc_html_item(list);
@@ -24,7 +17,7 @@ static void add_change(const dc_change *change, dc_html_list *list) {
         DC_HTML(text, "<b>{}</b>", c->kernel);
     DC_HTML(text, " {}", c->name);
     dc_add_change_text(change, &words);
-    add_words(text, "<div class=\"quiet\">{}</div>", &words);
+    dc_html_words(text, "<div class=\"quiet\">{}</div>", &words);
 }
 
 static void add_circumstances(const dc_changes *changes, dc_text *text) {
@@ -57,7 +50,7 @@ static void add_comparison(const dc_changes *changes, dc_text *text) {
                 is_elsewhere ? " in " : "", is_elsewhere ? store : "", changes->before.started);
     dc_add_changes_summary(changes, &words);
     DC_HTML(text, "<p><span class=\"badge {}\">{}</span> ", verdict, verdict);
-    add_words(text, "{}\n", &words);
+    dc_html_words(text, "{}\n", &words);
     for (int i = 0; i < changes->changed.count; i++)
         add_change(changes->changed.at[i], &list);
     dc_html_end(&list, "choose the verdict “changed” below, or run detcheck diff");
@@ -67,10 +60,13 @@ static void add_comparison(const dc_changes *changes, dc_text *text) {
 static void add_baseline(dc_run_ref run, const dc_baseline_summary *summary, dc_text *text) {
     dc_html_list list = {text, FEW_CHANGES};
     dc_text words = {0};
-    DC_HTML(text, "<p><span class=\"badge {}\">{}</span> baseline <b>{}</b>: ",
-            dc_verdict_names[summary->verdict], dc_verdict_names[summary->verdict], summary->file);
+    const char *verdict = summary->updating && summary->verdict == DC_PASS
+                              ? "updated"
+                              : dc_verdict_names[summary->verdict];
+    DC_HTML(text, "<p><span class=\"badge {}\">{}</span> baseline <b>{}</b>: ", verdict, verdict,
+            summary->file);
     dc_add_baseline_summary(summary, &words);
-    add_words(text, "{}\n", &words);
+    dc_html_words(text, "{}\n", &words);
     for (dc_rows *row = dc_query_baseline(run.store, run.id, false); dc_rows_next(row);) {
         dc_text *item = dc_row_is(row, "outcome", "uncompared") ? NULL : dc_html_item(&list);
         if (!item)
@@ -78,7 +74,7 @@ static void add_baseline(dc_run_ref run, const dc_baseline_summary *summary, dc_
         DC_HTML(item, "<a href=\"#case/{}/{}\"><b>{}</b></a> ", dc_row_text(row, "case_id"),
                 dc_row_text(row, "platform_id"), dc_row_text(row, "kernel"));
         dc_add_case_name(row, &words);
-        add_words(item, "{}", &words);
+        dc_html_words(item, "{}", &words);
         DC_HTML(item, "<div class=\"quiet\">{}{}{}</div>", dc_row_text(row, "outcome"),
                 dc_row_text(row, "detail") ? ": " : "", dc_row_text(row, "detail"));
     }

@@ -11,6 +11,9 @@ static void add_failure(const dc_rows *row, dc_html_list *list) {
     int64_t cases = dc_row_int(row, "cases");
     dc_text name = {0};
     dc_add_case_name(row, &name);
+    if (dc_row_int(row, "round"))
+        dc_text_add(&name, "%sin later round %s", name.length ? ", " : "",
+                    dc_row_text(row, "round"));
     DC_HTML(text,
             "<span class=\"badge {}\">{}</span> <a href=\"#case/{}/{}/{}\"><b>{}</b></a>{} {}{}{}"
             "<div class=\"quiet\">{}{}{}{}</div>",

@@ -1,5 +1,7 @@
 /* The top of the first screen: the verdict, and what the run does not show. */
+#include "reports/history/baseline.h"
 #include "reports/html/parts.h"
+#include "reports/sweep.h"
 
 enum { FEW_REASONS = 3 };
 
@@ -14,21 +16,22 @@ static const struct {
                 {"pass", "passed"}};
 
 const char *dc_html_verdict(const dc_rows *row) {
-    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "unfinished";
+    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "interrupted";
 }
 
-static void add_totals(const dc_rows *totals, dc_text *text) {
-    const char *separator = "";
+static void add_totals(dc_run_ref run, const dc_rows *totals, dc_text *text) {
+    char line[512] = "";
     for (int i = 0; i < DC_COUNT(verdicts); i++) {
         int64_t cases = dc_row_int(totals, verdicts[i].verdict);
-        if (cases) {
-            DC_HTML(text, "{}{} {}", separator,
-                    dc_html_count(cases, *separator ? NULL : "case").text, verdicts[i].words);
-            separator = ", ";
-        }
+        if (cases)
+            dc_append(line, sizeof line, ", ", "%s %s",
+                      dc_html_count(cases, *line ? NULL : "case").text, verdicts[i].words);
     }
-    DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">",
-            *separator ? "" : "no case ran");
+    if (!*line)
+        dc_print(line, sizeof line, "no case ran");
+    dc_sweep_tally(run.store, run.id, line, sizeof line);
+    dc_baseline_tally(run.store, run.id, line, sizeof line);
+    DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">", line);
     for (int i = 0; i < DC_COUNT(verdicts); i++)
         if (dc_row_int(totals, verdicts[i].verdict))
             DC_HTML(text, "<span class=\"{}\" style=\"flex:{}\"></span>", verdicts[i].verdict,
@@ -44,7 +47,7 @@ static void add_banner(dc_run_ref run, const dc_rows *row, dc_text *text) {
     started[10] = ' ';
     DC_HTML(text, "<header class=\"banner {}\">\n<h1><b>{}</b>: ", verdict, verdict);
     if (dc_rows_next(totals))
-        add_totals(totals, text);
+        add_totals(run, totals, text);
     DC_HTML(text, "<p class=\"quiet\">detcheck run {}{}{}, seed {}, started {} UTC",
             dc_row_text(row, "run_id"), dc_row_text(row, "suite") ? " of " : "",
             dc_row_text(row, "suite"), dc_row_text(row, "seed"), started);
@@ -92,6 +95,7 @@ void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text) {
     if (!dc_row_text(row, "verdict"))
         DC_HTML(text, "<p class=\"notice\"><b>This run did not finish.</b> It was interrupted, or "
                       "is still going. The cases that it did not reach are not on this page.\n");
+    dc_html_sweep(run, text);
     add_simulated(run, text);
     add_unchecked(run, text);
 }

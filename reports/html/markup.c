@@ -16,6 +16,12 @@ void dc_html_add(dc_text *text, const char *const *markup_and_strings) {
     dc_text_add(text, "%s", markup);
 }
 
+void dc_html_words(dc_text *text, const char *markup, dc_text *words) {
+    DC_HTML(text, markup, dc_text_get(words));
+    text->failed |= words->failed;
+    dc_text_free(words);
+}
+
 dc_short_text dc_html_count(int64_t count, const char *noun) {
     dc_short_text result = {""};
     if (count >= 1000)

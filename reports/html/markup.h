@@ -9,6 +9,9 @@
 #define DC_HTML(text, ...) dc_html_add(text, (const char *const[]){__VA_ARGS__})
 void dc_html_add(dc_text *text, const char *const *markup_and_strings);
 
+/* Appends raw words in the one hole of `markup`, and frees them. */
+void dc_html_words(dc_text *text, const char *markup, dc_text *words);
+
 /* "1,024 cases", or without a noun "1,024". */
 dc_short_text dc_html_count(int64_t count, const char *noun);
 

@@ -7,11 +7,14 @@
 #include "reports/html/markup.h"
 #include "verifier/plots/page.h"
 
-/* The run's verdict, or "unfinished". `row` is its row of DC_QUERY_RUNS. */
+/* The run's verdict, or "interrupted". `row` is its row of DC_QUERY_RUNS. */
 const char *dc_html_verdict(const dc_rows *row);
 
 /* The verdict and the totals, and then all that the run left unchecked. */
 void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text);
+
+/* Appends nothing for a run that is no sweep. */
+void dc_html_sweep(dc_run_ref run, dc_text *text);
 
 void dc_html_failures(dc_run_ref run, const dc_rows *row, dc_text *text);
 void dc_html_changes(dc_run_ref run, const dc_changes *changes, dc_text *text);

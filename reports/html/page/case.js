@@ -77,17 +77,28 @@ function factsCard(c, { result: r, witnesses, configurations }) {
   );
 }
 
-function caseHeading(c, r) {
+const FEW_ROUNDS = 8;
+
+// A budget's later rounds can run one case again, under other schedules. The gravest come first.
+function otherRounds(c, cases) {
+  const others = cases.filter((k) => k !== c && k.case_id === c.case_id && k.platform === c.platform);
+  const link = (k, place) => [place > 0 && ", ", html("a", { href: caseLink(k) }, roundName(k) || "the first round"), ` (${k.verdict})`];
+  const more = others.length - FEW_ROUNDS;
+  return others.length > 0 && html("p.rounds", "Also in ", others.slice(0, FEW_ROUNDS).map(link), more > 0 && ` and ${count(more)} more`, ".");
+}
+
+function caseHeading(c, r, cases) {
   const isLink = /^https?:\/\//.test(r.link);
   return html(
     `header.banner.${c.verdict}`,
     html("h2", { tabindex: "-1" }, badge(c.verdict), " ", c.kernel),
-    html("p", joined([caseName(c), `case ${c.case_id}`, c.round && `extra round ${c.round}`], " · ")),
+    html("p", joined([caseName(c), `case ${c.case_id}`, roundName(c)], " · ")),
     c.platform.device === "sim" && c.verdict !== "skip" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
     r.reason && html("p", r.reason),
     r.link && html("p", isLink ? html("a", { href: r.link, rel: "noreferrer" }, r.link) : r.link),
     c.cause && html("p", html("b", `Cause: ${c.cause}`), r.evidence && ` — ${r.evidence}`),
     c.changes?.map((change) => html("p", html("b", change.kind), change.detail && `: ${change.detail}`)),
+    otherRounds(c, cases),
     r.notes?.split("\n").map((note) => caption(`Note: ${note}`)),
   );
 }
@@ -111,11 +122,11 @@ async function caseView(c, index) {
     ran && !byLength && !byCondition && whyNoCurves(c),
     byLength && !byCondition && "A product, or a result of exactly 0, has no condition number.",
     detail.contrasts.length && !drift && "Drift was measured at one step only.",
-    !history && (c.round ? "The cases of extra rounds have no history." : "No earlier run that was searched has this case."),
+    !history && (c.round ? "The cases of later rounds have no history." : "No earlier run that was searched has this case."),
   ]);
   return [
     html("p", html("a", { href: "#" }, "← All cases")),
-    caseHeading(c, detail.result),
+    caseHeading(c, detail.result, index.cases),
     html(
       "div.cards",
       detail.result.rerun && commandCard(detail.result.rerun),

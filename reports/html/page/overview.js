@@ -5,7 +5,7 @@ const CASES_ON_PAGE = 25;
 function caseItem(c) {
   const measures = [
     platformName(c.platform),
-    c.round && `round ${c.round}`,
+    roundName(c),
     c.cause,
     c.patterns > 1 && counted(c.patterns, "pattern"),
     c.max_ulp != null && `${figure(c.max_ulp)} ulp`,
@@ -39,6 +39,7 @@ const CHOICES = [
   ["op", "Operation", (c) => c.op],
   ["dtype", "Type", (c) => c.dtype],
   ["device", "Device", (c) => c.platform.device],
+  ["round", "Round", (c) => (c.round ? "later" : "first")],
 ];
 
 function filterForm(cases, update) {
@@ -46,7 +47,8 @@ function filterForm(cases, update) {
     const values = [...new Set(cases.map(valueOf))].filter(Boolean).sort();
     if (name === "verdict" && cases.some((c) => c.changes)) values.unshift("changed");
     const options = values.map((value) => html("option", { value }, value));
-    return html("label", label, html("select", { name }, html("option", { value: "" }, "all"), options));
+    const hidden = name === "round" && !values.includes("later");
+    return html("label", { hidden }, label, html("select", { name }, html("option", { value: "" }, "all"), options));
   };
   return html(
     "form.filters",
