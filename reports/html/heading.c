@@ -39,7 +39,8 @@ static void add_totals(dc_run_ref run, const dc_rows *totals, dc_text *text) {
     DC_HTML(text, "</div>\n");
 }
 
-static void add_banner(dc_run_ref run, const dc_rows *row, dc_text *text) {
+static void add_banner(dc_run_ref run, const dc_rows *row, const dc_changes *changes,
+                       dc_text *text) {
     dc_rows *totals = dc_store_query(run.store, DC_QUERY_TOTALS, run.id);
     const char *verdict = dc_html_verdict(row);
     char started[20];
@@ -53,9 +54,16 @@ static void add_banner(dc_run_ref run, const dc_rows *row, dc_text *text) {
             dc_row_text(row, "suite"), dc_row_text(row, "seed"), started);
     double seconds = dc_row_real(row, "seconds");
     if (seconds >= 0)
-        dc_text_add(text, seconds < 600 ? ", took %.1f s" : ", took %.0f min",
+        dc_text_add(text, seconds < 600 ? ", took %.1f&nbsp;s" : ", took %.0f&nbsp;min",
                     seconds < 600 ? seconds : seconds / 60);
-    DC_HTML(text, "{}\n</header>\n", dc_row_int(row, "strict") ? ", under --strict" : "");
+    DC_HTML(text, "{}\n", dc_row_int(row, "strict") ? ", under --strict" : "");
+    /* On a phone, "What changed" can start below the first screen. */
+    if (changes && changes->changed.count)
+        DC_HTML(
+            text,
+            "<p class=\"narrow\"><span class=\"badge changed\">changed</span> {}, listed below\n",
+            dc_html_count(changes->changed.count, "case").text);
+    DC_HTML(text, "</header>\n");
 }
 
 static void add_simulated(dc_run_ref run, dc_text *text) {
@@ -90,8 +98,8 @@ static void add_unchecked(dc_run_ref run, dc_text *text) {
     DC_HTML(text, "</div>\n");
 }
 
-void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text) {
-    add_banner(run, row, text);
+void dc_html_heading(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text) {
+    add_banner(run, row, changes, text);
     if (!dc_row_text(row, "verdict"))
         DC_HTML(text, "<p class=\"notice\"><b>This run did not finish.</b> It was interrupted, or "
                       "is still going. The cases that it did not reach are not on this page.\n");

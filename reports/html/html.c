@@ -24,7 +24,7 @@ static void add_environment(dc_run_ref run, const dc_rows *row, dc_text *text) {
 
 static void add_body(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text) {
     DC_HTML(text, "<main>\n<div id=\"case\"></div>\n<div id=\"overview\">\n");
-    dc_html_heading(run, row, text);
+    dc_html_heading(run, row, changes, text);
     DC_HTML(text, "<div class=\"columns\">\n");
     dc_html_failures(run, row, text);
     dc_html_changes(run, changes, text);

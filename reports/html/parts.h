@@ -11,7 +11,7 @@
 const char *dc_html_verdict(const dc_rows *row);
 
 /* The verdict and the totals, and then all that the run left unchecked. */
-void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text);
+void dc_html_heading(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text);
 
 /* Appends nothing for a run that is no sweep. */
 void dc_html_sweep(dc_run_ref run, dc_text *text);

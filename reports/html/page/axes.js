@@ -1,6 +1,6 @@
 // Scales, and the frame that every plot is drawn in.
 
-const FRAME = { width: 360, height: 236, left: 56, right: 346, top: 12, bottom: 194 };
+const FRAME = { width: 360, height: 236, left: 62, right: 346, top: 12, bottom: 194 };
 
 function roundStep(span, most) {
   const decade = 10 ** Math.floor(Math.log10(span / most));
@@ -35,6 +35,8 @@ function logScale(values, from = values.includes(0) ? 0.17 : 0.03) {
   const ticks = [0, Infinity].filter((v) => values.includes(v)).map((v) => [at(v), figure(v)]);
   for (let exponent = least; exponent <= most; exponent += step)
     ticks.push([place(exponent), powerOfTen(exponent)]);
+  if (most - least === 1 && exponents.length)
+    for (const value of [2, 5].map((digit) => digit * 10 ** least)) ticks.push([at(value), figure(value).replace("-", "−")]);
   return { at, ticks };
 }
 

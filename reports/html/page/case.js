@@ -3,7 +3,8 @@
 const CHECK_VERDICTS = { f: "fail", i: "inconclusive", a: "allowed", p: "pass", s: "skip" };
 
 function commandCard(command) {
-  const text = html("pre.command", command);
+  // A line would otherwise break between an option's dashes and its name.
+  const text = html("pre.command", command.split(/(\s+)/).map((word) => (/^--\S{1,24}$/.test(word) ? html("span", word) : word)));
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(text);
     try {
@@ -61,10 +62,10 @@ function factsCard(c, { result: r, witnesses, configurations }) {
     "Measures and contract",
     facts([
       ["worst element", worst && html("code", elementText(worst))],
-      ["share of the bound", r.max_share != null && `up to ${percent(r.max_share)}`],
+      ["errors", r.max_share != null && `up to ${shareText(r.max_share)}`],
       ["repetitions", configurations.length > 0 && configurations.map(configurationText)],
       ["NaN", r.nan_behaviour !== "untested" && r.nan_behaviour],
-      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp`],
+      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp, among finite results`],
       ["accumulator", c.accumulator],
       ["NaN policy", c.op !== "custom" && r.nan_policy],
       ["ulp limit", r.ulp_limit],

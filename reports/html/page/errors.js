@@ -72,8 +72,9 @@ function drawCurve(points, suffix, X, Y) {
   const tip = (p) =>
     `out[${p.element}] of case ${p.c.case_id}: at ${figure(p.x)}, error ${figure(p.error)}, bound ${figure(p.bound)}`;
   return [
-    trace(`bounds${suffix}`, points.map((p) => [X(p.x), Y(p.bound)])),
-    (!suffix || points.length === 1) && points.map((p) => mark(`bound${suffix}`, X(p.x), Y(p.bound), tip(p))),
+    // A line through the others' bounds would pass under this case's points, which it does not bind.
+    !suffix && trace("bounds", points.map((p) => [X(p.x), Y(p.bound)])),
+    points.map((p) => mark(`bound${suffix}`, X(p.x), Y(p.bound), tip(p))),
     points.map((p) => mark(`${p.beyond ? "beyond" : "dot"}${suffix}`, X(p.x), Y(p.error), tip(p))),
   ];
 }
@@ -99,7 +100,7 @@ function curveCard(name, c, alike, curves, ulpLimit) {
       ["dot", "this case"],
       ["bound", "its bound"],
       sources.length && ["dot.other", `${counted(sources.length, "other case")} of ${c.dtype} ${c.reduce}`],
-      sources.length && [svg("path.bounds.other", { d: "M0 6h20" }), "their bound"],
+      sources.length && ["bound.other", "their bounds"],
       limits.length && [svg("path.onset", { d: "M0 6h20" }), "ulp limit"],
       all.some((p) => p.beyond) && ["beyond", "beyond its bound"],
     ]),

@@ -20,8 +20,8 @@ function viewsOf(map) {
 
 function tileLook(letter, faintest) {
   if (letter === "!") return { class: "tile special" };
-  const strength = letter === "?" ? 0 : 1 - levelOf(letter) / Math.max(faintest, 1);
-  const least = isMarked(letter) ? 0.5 : 0.16;
+  const strength = letter === "?" ? 0 : 1 - levelOf(letter) / Math.max(isMarked(letter) ? faintest.marked : faintest.any, 1);
+  const least = isMarked(letter) ? 0.45 : 0.16;
   return {
     class: isMarked(letter) ? "tile marked" : "tile",
     "fill-opacity": (least + (1 - least) * strength).toFixed(2),
@@ -90,7 +90,9 @@ function seamsText(map) {
 }
 
 function mapCard(contrast, map) {
-  const faintest = Math.max(0, ...[...new Set(map.tiles)].filter(isLevel).map(levelOf));
+  const levels = [...new Set(map.tiles)].filter(isLevel);
+  const lowest = (letters) => Math.max(0, ...letters.map(levelOf));
+  const faintest = { any: lowest(levels), marked: lowest(levels.filter(isMarked)) };
   return card(
     map.shape.length === 3 ? "wide.map" : "map",
     mapTitle(contrast),

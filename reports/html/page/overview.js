@@ -6,7 +6,7 @@ function caseItem(c) {
   const measures = [
     platformName(c.platform),
     roundName(c),
-    c.cause,
+    c.cause && (c.verdict === "pass" ? `${c.cause} (allowed)` : c.cause),
     c.patterns > 1 && counted(c.patterns, "pattern"),
     c.max_ulp != null && `${figure(c.max_ulp)} ulp`,
   ];

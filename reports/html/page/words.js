@@ -12,9 +12,9 @@ function figure(number) {
 }
 
 // Rounded away from 100%, which is where a pass turns into a failure.
-function percent(share) {
-  if (share < 0.1 || share >= 1e3) return `${figure(100 * share)}%`;
-  return `${(share < 1 ? Math.floor : Math.ceil)(100 * share)}%`;
+function shareText(share) {
+  if (share >= 10) return `${figure(share)} times the bound`;
+  return `${share < 0.1 ? figure(100 * share) : (share < 1 ? Math.floor : Math.ceil)(100 * share)}% of the bound`;
 }
 
 const joined = (parts, separator = " ") => parts.filter(Boolean).join(separator);
@@ -33,7 +33,7 @@ function elementText(w) {
   const place = w.output === "count" ? "the count" : `${w.output}[${w.element}]`;
   const measures = [
     w.ulp != null && Number.isFinite(w.ulp) && `${figure(w.ulp)} ulp`,
-    w.share > 0 && Number.isFinite(w.share) && `${percent(w.share)} of the bound`,
+    w.share > 0 && Number.isFinite(w.share) && shareText(w.share),
     w.condition >= 10 && `condition number ${figure(w.condition)}`,
   ];
   const exact = w.exact_bits ? `, exact ${w.exact_bits} (${w.exact_value})` : "";
