@@ -1,21 +1,25 @@
 """Times `detcheck report --html` on a large store, and the page in headless Chromium.
 
 The store has two runs of CASES cases each. Their rows are copies, under new ids, of those of two
-real runs of `quick` with 10 repetitions. The second has an ulp limit, which fails some cases.
+real runs of the CPU's reference kernels. The second has an ulp limit, which fails some cases.
 """
 
 import argparse
+import os
 import resource
 import shutil
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from browser import Browser
+
+REAL = ["--kernel", "cpu/*", "--kernel", "shmem/*", "--dtype", "f32", "--reduce", "sum,max"]
+REAL += ["--input", "brief", "--reps", "10", "--workers", "3"]
 
 
 def copy_rows(store, table, condition, changes):
@@ -56,7 +60,7 @@ def renamed(case_id, number):
 
 def make_store(detcheck, real, large, cases):
     for limit in [] if real.exists() else [[], ["--max-ulp", "1000"]]:
-        words = [detcheck, "run", "quick", "--reps", "10", "--db", real, *limit]
+        words = [detcheck, "run", *REAL, "--db", real, *limit]
         subprocess.run(words, stdout=subprocess.DEVNULL, check=False)
     shutil.copy(real, large)
     with closing(sqlite3.connect(large)) as store, store:
@@ -74,6 +78,17 @@ def timed(what, action, *arguments):
     start = time.perf_counter()
     action(*arguments)
     print(f"{what}: {time.perf_counter() - start:.2f} s")
+
+
+def processor_time(browser):
+    """Of Chromium's processes, which share a session."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = path.read_text().rpartition(")")[2].split()
+            if int(fields[3]) == browser.process.pid:
+                ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def main():
@@ -96,7 +111,12 @@ def main():
     print(f"store: {large.stat().st_size / 1e6:.0f} MB; page: {page.stat().st_size / 1e6:.1f} MB")
     with closing(Browser(given.folder / "profile")) as browser:
         browser.look()
+        time.sleep(5)  # Chromium is still starting when it first answers
+        before = processor_time(browser)
         timed("open, until the matrix is there", browser.open, page)
+        print(
+            f"  of processor time, in all its processes: {processor_time(browser) - before:.2f} s"
+        )
         print(" ", *browser.texts("h1"))
         search = """const field = document.querySelector("input"); field.value = "scatter f32";
                     field.dispatchEvent(new Event("input", {bubbles: true}))"""

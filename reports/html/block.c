@@ -2,16 +2,29 @@
 
 #include <assert.h>
 #include <math.h>
+#include <string.h>
 #include <zlib.h>
 
 /* Three bytes make four of Base64, so only a block's last piece needs padding. */
 enum { PLAIN_BYTES = 1 << 16, PACKED_BYTES = 3 << 14, MOST_COLUMNS = 32 };
+
+enum { RECENT_STRINGS = 1 << 12, LONGEST_RECENT = 244 };
+
+/* A string that may come again. It is forgotten when another takes its place. */
+typedef struct recent {
+    int64_t number; /* among all the strings written in full, from 1 */
+    int length;
+    char text[LONGEST_RECENT];
+} recent;
 
 struct dc_block_writer {
     FILE *stream;
     z_stream deflater;
     int tables;
     bool has_rows;
+    uint32_t has_text; /* a bit for each of the table's columns */
+    int64_t strings, strings_before_table;
+    recent recents[RECENT_STRINGS];
     size_t used;
     unsigned char plain[PLAIN_BYTES];
     unsigned char packed[PACKED_BYTES + 2];
@@ -98,10 +111,42 @@ static void put_digits(dc_block_writer *w, uint64_t number) {
     put_byte(w, (unsigned char)('0' + number % 10));
 }
 
-static void put_column(dc_block_writer *w, dc_column column) {
+static recent *place_of(dc_block_writer *w, const char *text, size_t length) {
+    uint64_t hash = length;
+    for (size_t i = 0; i < length; i += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, text + i, length - i < sizeof word ? length - i : sizeof word);
+        hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15;
+    }
+    return &w->recents[(hash >> 52) % RECENT_STRINGS];
+}
+
+static void put_text(dc_block_writer *w, const char *text, int place) {
+    size_t length = strlen(text);
+    recent *r = length <= LONGEST_RECENT ? place_of(w, text, length) : NULL;
+    if (r && w->has_text >> place & 1 && r->number > w->strings_before_table &&
+        r->length == (int)length && memcmp(r->text, text, length) == 0) {
+        put_digits(w, (uint64_t)(r->number - w->strings_before_table - 1));
+        return;
+    }
+    put_string(w, text);
+    w->has_text |= UINT32_C(1) << place;
+    w->strings++;
+    if (r) {
+        r->number = w->strings;
+        r->length = (int)length;
+        memcpy(r->text, text, length);
+    }
+}
+
+static void put_column(dc_block_writer *w, dc_column column, int place) {
     char digits[32];
-    if (column.type == DC_TEXT_COLUMN) {
+    assert(column.type == DC_TEXT_COLUMN || column.type == DC_NULL_COLUMN ||
+           !(w->has_text >> place & 1));
+    if (column.type == DC_TEXT_COLUMN && !w->has_rows) {
         put_string(w, column.text);
+    } else if (column.type == DC_TEXT_COLUMN) {
+        put_text(w, column.text ? column.text : "", place);
     } else if (column.type == DC_INT_COLUMN) {
         put(w, column.integer < 0 ? "-" : "");
         put_digits(w, column.integer < 0 ? -(uint64_t)column.integer : (uint64_t)column.integer);
@@ -126,6 +171,8 @@ void dc_block_table(dc_block_writer *writer, const char *name) {
     put_string(writer, name);
     put(writer, ":[");
     writer->has_rows = false;
+    writer->has_text = 0;
+    writer->strings_before_table = writer->strings;
 }
 
 void dc_block_end(dc_block_writer *writer) {
@@ -137,15 +184,15 @@ void dc_block_end(dc_block_writer *writer) {
 
 void dc_block_row(dc_block_writer *writer, const dc_column *columns, int count) {
     put(writer, writer->has_rows ? ",[" : "[");
-    writer->has_rows = true;
     /* The page reads a column that is not there as it does null. */
     while (count && columns[count - 1].type == DC_NULL_COLUMN)
         count--;
     for (int i = 0; i < count; i++) {
         put(writer, i ? "," : "");
-        put_column(writer, columns[i]);
+        put_column(writer, columns[i], i);
     }
     put_byte(writer, ']');
+    writer->has_rows = true;
 }
 
 static dc_column heading_of(const dc_rows *rows, int place) {

@@ -1,5 +1,8 @@
 /* A block of the page's data: named tables as JSON, deflated and in Base64, which holds no markup.
- * A table is a row of column names, and then its rows. page/data.js reads it. */
+ * A table is a row of column names, and then its rows. page/data.js reads it.
+ *
+ * Most strings come many times. So in a column that has had a string, a number N stands for the
+ * Nth string, from 0, in the table's rows. A column must therefore hold only text, or none. */
 #ifndef DC_REPORTS_HTML_BLOCK_H
 #define DC_REPORTS_HTML_BLOCK_H
 

@@ -19,10 +19,16 @@ const char *dc_html_verdict(const dc_rows *row) {
     return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "interrupted";
 }
 
-static void add_totals(dc_run_ref run, const dc_rows *totals, dc_text *text) {
+static void add_totals(dc_run_ref run, dc_text *text) {
+    int64_t totals[DC_COUNT(verdicts)] = {0};
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_TOTALS, (dc_page_scope){run.id});
+         dc_rows_next(row);)
+        for (int i = 0; i < DC_COUNT(verdicts); i++)
+            if (dc_row_is(row, "verdict", verdicts[i].verdict))
+                totals[i] = dc_row_int(row, "cases");
     char line[512] = "";
     for (int i = 0; i < DC_COUNT(verdicts); i++) {
-        int64_t cases = dc_row_int(totals, verdicts[i].verdict);
+        int64_t cases = totals[i];
         if (cases)
             dc_append(line, sizeof line, ", ", "%s %s",
                       dc_html_count(cases, *line ? NULL : "case").text, verdicts[i].words);
@@ -33,22 +39,20 @@ static void add_totals(dc_run_ref run, const dc_rows *totals, dc_text *text) {
     dc_baseline_tally(run.store, run.id, line, sizeof line);
     DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">", line);
     for (int i = 0; i < DC_COUNT(verdicts); i++)
-        if (dc_row_int(totals, verdicts[i].verdict))
-            DC_HTML(text, "<span class=\"{}\" style=\"flex:{}\"></span>", verdicts[i].verdict,
-                    dc_row_text(totals, verdicts[i].verdict));
+        if (totals[i])
+            dc_text_add(text, "<span class=\"%s\" style=\"flex:%" PRId64 "\"></span>",
+                        verdicts[i].verdict, totals[i]);
     DC_HTML(text, "</div>\n");
 }
 
 static void add_banner(dc_run_ref run, const dc_rows *row, const dc_changes *changes,
                        dc_text *text) {
-    dc_rows *totals = dc_store_query(run.store, DC_QUERY_TOTALS, run.id);
     const char *verdict = dc_html_verdict(row);
     char started[20];
     dc_print(started, sizeof started, "%s", dc_row_words(row, "started"));
     started[10] = ' ';
     DC_HTML(text, "<header class=\"banner {}\">\n<h1><b>{}</b>: ", verdict, verdict);
-    if (dc_rows_next(totals))
-        add_totals(run, totals, text);
+    add_totals(run, text);
     DC_HTML(text, "<p class=\"quiet\">detcheck run {}{}{}, seed {}, started {} UTC",
             dc_row_text(row, "run_id"), dc_row_text(row, "suite") ? " of " : "",
             dc_row_text(row, "suite"), dc_row_text(row, "seed"), started);

@@ -35,6 +35,7 @@ static void add_body(dc_run_ref run, const dc_rows *row, const dc_changes *chang
 }
 
 dc_status dc_report_html(dc_run_ref run, const dc_changes *changes, FILE *stream, dc_error *error) {
+    dc_page_make_room(run.store);
     /* While this query is open, no other process can add to the run. */
     dc_rows *row = dc_store_query(run.store, DC_QUERY_RUNS, run.id);
     if (!dc_rows_next(row))

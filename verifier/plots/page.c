@@ -16,6 +16,8 @@
 #define PATTERNS_END "iif(" PASSED ", " NTH_PATTERN("?4") ", " NTH_PATTERN("?5") ")"
 
 static const char *const queries[DC_PAGE_QUERIES] = {
+    [DC_PAGE_TOTALS] =
+        "SELECT verdict, count(*) AS cases FROM results AS r" ALL " GROUP BY verdict",
     [DC_PAGE_FAILURES] =
         "SELECT cases, case_id, platform_id, round, kernel, dtype, reduce, input, params, options, "
         "verdict,"
@@ -88,6 +90,11 @@ static const char *const queries[DC_PAGE_QUERIES] = {
         " FROM results AS r CROSS JOIN results AS t USING (round, case_id, platform_id)" SOME
         " AND r.round = 0 AND t.run_id = ?5 AND (?4 OR NOT " PASSED ")",
 };
+
+/* A case's history is looked up by its id, at a random place in an index of some MB a run. */
+void dc_page_make_room(dc_store *store) {
+    dc_db_execute(store, "PRAGMA cache_size = -32768");
+}
 
 dc_rows *dc_query_page(dc_store *store, dc_page_query query, dc_page_scope scope) {
     const int64_t values[] = {scope.run_id, scope.first, scope.last, scope.number, scope.other};

@@ -6,6 +6,7 @@
 
 typedef enum dc_page_query {
     /* Of the whole run: */
+    DC_PAGE_TOTALS,
     DC_PAGE_FAILURES, /* a row for each kernel and cause, with its first case */
     DC_PAGE_SKIPS,    /* likewise for each reason */
     DC_PAGE_UNCHECKED,
@@ -33,6 +34,9 @@ typedef enum dc_page_query {
 typedef struct dc_page_scope {
     int64_t run_id, first, last, number, other;
 } dc_page_scope;
+
+/* Lets the store keep more of its file in memory, until it is closed. */
+void dc_page_make_room(dc_store *store);
 
 /* As dc_store_query. */
 dc_rows *dc_query_page(dc_store *store, dc_page_query query, dc_page_scope scope);

@@ -65,7 +65,7 @@ function factsCard(c, { result: r, witnesses, configurations }) {
       ["errors", r.max_share != null && `up to ${shareText(r.max_share)}`],
       ["repetitions", configurations.length > 0 && configurations.map(configurationText)],
       ["NaN", r.nan_behaviour !== "untested" && r.nan_behaviour],
-      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp, among finite results`],
+      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp, in columns without a NaN`],
       ["accumulator", c.accumulator],
       ["NaN policy", c.op !== "custom" && r.nan_policy],
       ["ulp limit", r.ulp_limit],

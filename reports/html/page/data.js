@@ -1,10 +1,22 @@
 // The page's data: blocks of deflated JSON tables, each decoded when it is first needed.
 
-// A table is a row of column names, and then its rows.
-function objectsOf([columns, ...rows]) {
-  return rows.map((row) => {
-    const object = {};
-    for (let i = 0; i < columns.length; i++) object[columns[i]] = row[i];
+// A table is a row of column names, and then its rows. block.h says how they repeat strings.
+function objectsOf(table) {
+  const [columns] = table;
+  const hasText = columns.map(() => false);
+  const strings = [];
+  // Copies of one object share its layout, which an object that grows a key at a time loses.
+  const blank = Object.fromEntries(columns.map((name) => [name, null]));
+  return table.slice(1).map((row) => {
+    const object = { ...blank };
+    for (let i = 0; i < row.length; i++) {
+      const value = row[i];
+      if (value === null) continue;
+      object[columns[i]] = hasText[i] && typeof value === "number" ? strings[value] : value;
+      if (typeof value !== "string") continue;
+      hasText[i] = true;
+      strings.push(value);
+    }
     return object;
   });
 }
