@@ -1,6 +1,9 @@
-"""The CSV and Markdown reports, read back with Python's csv and with GitHub's renderer."""
+"""The CSV and Markdown reports, read back with Python's csv and with GitHub's renderer; and the
+report that scripts/run leaves."""
 
+import copy
 import csv
+import json
 import re
 import shutil
 import subprocess
@@ -8,13 +11,15 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 SMALL = ["--dtype", "f32", "--reduce", "sum", "--input", "concentrated:n=500", "--reps", 4]
 MIXED = ["run", *SMALL, "--kernel", "cpu/scatter/sorted"]
 MIXED += ["--kernel", "faulty/scatter/race", "--kernel", "faulty/scatter/zero-start"]
 COLUMNS = """run_id run_verdict case_id kernel op dtype reduce input params options device model
     library launcher label verdict cause reason reps patterns max_ulp max_share nan_behaviour exact
-    accuracy repeatable agreement nan subnormals memory invariant zeros link rerun round shard""".split()
+    accuracy repeatable agreement nan subnormals memory invariant zeros link rerun
+    round shard""".split()
 AWKWARD = [
     "<script>alert(1)<x>",
     "=1+1",
@@ -184,3 +189,35 @@ def test_markdown_fits_a_comment_and_counts_what_it_leaves_out(dc):
     totals = [shown + int(more) for shown, (more, _) in zip(listed, left_out, strict=True)]
     assert totals == [1501, 2001, 500, 2001]
     assert len(rows(dc)) == 2001
+
+
+@pytest.fixture
+def script(dc, prefix, tmp_path_factory):
+    """scripts/run in a checkout with nothing to install, whose build is the installed one."""
+    root = tmp_path_factory.mktemp("checkout")
+    (root / "scripts").mkdir()
+    (root / "build").symlink_to(prefix)
+    common = f"root='{root}'; install_packages() {{ :; }}; build() {{ :; }}"
+    (root / "scripts/common.sh").write_text(common)
+    runner = copy.copy(dc)
+    runner.program = shutil.copy(ROOT / "scripts/run", root / "scripts")
+    return runner
+
+
+def test_the_run_script_ends_with_the_report_of_its_run(dc, script):
+    for number, db in enumerate([["--db", "a b.db"], ["--db=a b.db"]], 1):
+        done = script(*MIXED[1:], *db, "--json", status=1)
+        assert json.loads(done.stdout)["run_id"] == number
+        assert done.stderr == f"Report of run {number}: {dc.folder}/a b-report.html\n"
+        assert f"detcheck: fail, run {number}<" in (dc.folder / "a b-report.html").read_text()
+    done = script("merge", "--json", "all.db", "a b.db", status=1)
+    assert done.stderr.endswith(f"Report of run 2: {dc.folder}/all-report.html\n")
+
+
+def test_the_run_script_writes_no_report_of_an_older_run(dc, script):
+    dc(*MIXED, status=1)
+    script("--reps", "many", status=2)
+    script("--help")
+    script(*MIXED, "--db", ":memory:", status=1)
+    script("prune", "--keep", 1)
+    assert list(dc.folder.glob("*.html")) == []
