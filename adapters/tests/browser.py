@@ -127,4 +127,6 @@ class Browser:
             self.call("Input.dispatchKeyEvent", **event)
 
     def screenshot(self, path, **options):
-        Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot", **options)["data"]))
+        Path(path).write_bytes(
+            base64.b64decode(self.call("Page.captureScreenshot", **options)["data"])
+        )
