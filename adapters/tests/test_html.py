@@ -208,6 +208,16 @@ def test_the_census_marks_the_bits_that_differ(dc, report):
     assert int(marked.replace(" ", ""), 2) == int(first, 2) ^ int(other, 2)
 
 
+def test_a_whole_program_shows_where_its_text_differs_and_no_bits_of_hashes(dc, report):
+    program = ["sh", "-c", "if test -e ran; then echo sum 1.27; else echo sum 1.25; fi; : >ran"]
+    (case,) = json.loads(dc("exec", "--json", "--reps", 2, "--", *program, status=1).stdout)[
+        "cases"
+    ]
+    page = report(case=case)
+    assert page.texts(".divergence pre") == ["sum 1.25", "sum 1.27"]
+    assert page.texts("#case mark") == ["5", "7"]
+
+
 def test_the_history_and_the_changes_follow_a_case_across_runs(dc, report):
     cases = [summed(dc, 1), summed(dc, 1), summed(dc, 1 + 2**-18, status=1)]
     page = report()

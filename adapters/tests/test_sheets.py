@@ -1,5 +1,4 @@
-"""The CSV and Markdown reports, read back with Python's csv and with GitHub's renderer; and the
-report that scripts/run leaves."""
+"""`report`, and scripts/run's use of it. Markdown is read back with GitHub's renderer."""
 
 import copy
 import csv
@@ -8,6 +7,7 @@ import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -132,6 +132,31 @@ def test_markdown_keeps_users_text(dc, name):
     # GitHub finds mentions, references, emoji and mathematics only outside code.
     assert not set("@#$`|<") & set(comment.prose)
     assert not comment.tags & {"script", "x", "a", "em", "del", "h1", "blockquote"}
+
+
+@pytest.mark.parametrize("name", AWKWARD[:3])
+def test_junit_from_a_store_keeps_users_text(dc, name):
+    case = record(dc, name, 4, status=1)
+    dc("report", "--junit", "cases.xml")
+    (test,) = ElementTree.parse(dc.folder / "cases.xml").iter("testcase")
+    assert test.get("classname") == name
+    assert case["input"] in test.get("name")
+
+
+def test_against_chooses_the_run_to_compare_with(dc):
+    for total, status in (4, 1), (3, 0), (3, 0):
+        record(dc, "sum", total, status)
+    for words, changed in ([], False), (["--against", 1], True), ([2], True):
+        dc("report", *words, "--markdown", "comment.md")
+        assert ("fail → pass" in (dc.folder / "comment.md").read_text()) == changed
+
+
+def test_a_report_overwrites_neither_a_store_nor_another_report(dc):
+    record(dc, "sum", 3, status=0)
+    for name in "detcheck.db", "detcheck.db-journal":
+        assert "belongs to a store" in dc.refuses("report", "--csv", "a", "--html", name)
+    assert "both name" in dc.refuses("report", "--html", "a", "--csv", "./a")
+    assert not (dc.folder / "a").exists()
 
 
 def test_markdown_starts_with_what_failed_and_then_what_changed(dc):

@@ -62,7 +62,8 @@ static const char *const queries[DC_PAGE_QUERIES] = {
         " ORDER BY a.started DESC, a.run_id DESC LIMIT ?4 + 1",
     [DC_PAGE_RESULTS] =
         "SELECT result_id, nan_policy, ulp_limit, reason, link, evidence, notes, max_share,"
-        " missed_zeros, nan_behaviour, rerun, version, pe_spread, command FROM results AS r" SOME,
+        " missed_zeros, nan_behaviour, rerun, version, pe_spread, command, form FROM results AS "
+        "r" SOME,
     [DC_PAGE_CHECKS] = "SELECT result_id, position, t.cause AS cause, detail, seen_in" WITH(
         "checks") SOME " AND coalesce(detail, t.cause, seen_in) IS NOT NULL",
     [DC_PAGE_WITNESSES] = "SELECT t.*" WITH("witnesses") SOME,

@@ -17,9 +17,9 @@ function wholeScale(least, most, tickCount = 6) {
   return { at, ticks };
 }
 
-function powerOfTen(exponent) {
-  if (exponent >= -2 && exponent <= 3) return String(Number(`1e${exponent}`));
-  return `1e${exponent}`.replace("-", "−");
+function tickLabel(digit, exponent) {
+  const text = `${digit}e${exponent}`;
+  return exponent >= -2 && exponent <= 3 ? String(Number(text)) : text.replace("-", "−");
 }
 
 // Zero and infinity, if they are among the values, get places of their own at the ends.
@@ -34,9 +34,9 @@ function logScale(values, from = values.includes(0) ? 0.17 : 0.03) {
   const at = (v) => (v === 0 ? 0.04 : v === Infinity ? 0.97 : place(Math.log10(v)));
   const ticks = [0, Infinity].filter((v) => values.includes(v)).map((v) => [at(v), figure(v)]);
   for (let exponent = least; exponent <= most; exponent += step)
-    ticks.push([place(exponent), powerOfTen(exponent)]);
+    ticks.push([place(exponent), tickLabel(1, exponent)]);
   if (most - least === 1 && exponents.length)
-    for (const value of [2, 5].map((digit) => digit * 10 ** least)) ticks.push([at(value), figure(value).replace("-", "−")]);
+    for (const digit of [2, 5]) ticks.push([place(least + Math.log10(digit)), tickLabel(digit, least)]);
   return { at, ticks };
 }
 

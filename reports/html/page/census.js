@@ -72,8 +72,10 @@ function patternItem(p, number, shared, repetitions) {
   );
 }
 
-function censusCard({ patterns, census: [census] }) {
+function censusCard({ patterns: stored, census: [census], result }) {
   if (!census) return null;
+  // A whole program's elements are only hashes of its output, whose bits mean nothing.
+  const patterns = result.form === "program" ? stored.map((p) => ({ ...p, apart_bits: null })) : stored;
   const [, second, ...later] = patterns;
   const isAlike = (p) => p.apart_output === second.apart_output && p.apart_element === second.apart_element;
   const shared = second?.apart_bits && later.every(isAlike) ? second : null;

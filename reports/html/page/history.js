@@ -31,7 +31,7 @@ function historyTable(entries, runs) {
     const { started, git_commit: commit } = runs.get(entry.run_id);
     const hash = entry.pattern?.slice(0, 8);
     return [
-      [html("div", `${entry.run_id}${commit ? ` at ${commit.slice(0, 7)}` : ""}`), html("div.quiet", dateOf(started))],
+      [html("div", `${entry.run_id}${commit ? ` at ${commit.slice(0, 7)}` : ""}`), html("div.quiet", html("span", started.slice(0, 10)), " ", started.slice(11, 16))],
       badge(entry.verdict),
       figure(entry.max_ulp),
       entry.patterns > 1 ? counted(entry.patterns, "pattern") : html("code", entry.moved ? html("mark", hash) : hash),

@@ -21,7 +21,6 @@ const joined = (parts, separator = " ") => parts.filter(Boolean).join(separator)
 const caseName = (c) => joined([c.dtype, c.reduce, c.input, c.params, c.options]);
 const caseLink = (c) => `#case/${c.case_id}/${c.platform_id}/${c.round}`;
 const roundName = (c) => c.round && `later round ${c.round}`;
-const dateOf = (time) => time.slice(0, 16).replace("T", " ");
 
 // What sets a platform apart, which is nothing for an unlabelled CPU.
 function platformName(p) {
