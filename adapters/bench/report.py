@@ -104,10 +104,12 @@ def main():
     with closing(sqlite3.connect(large)) as store:
         (last,) = store.execute("SELECT case_id FROM results ORDER BY result_id DESC").fetchone()
 
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    timed("write", subprocess.check_output, [given.detcheck, "report", large, "--html", page])
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"  of processor time: {sum(after[:2]) - sum(before[:2]):.2f} s")
+    for run, what in (1, "write the first run"), (2, "write the second, with its changes"):
+        words = [given.detcheck, "report", f"{large}:{run}", "--html", page]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        timed(what, subprocess.check_output, words)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(f"  of processor time: {sum(after[:2]) - sum(before[:2]):.2f} s")
     print(f"store: {large.stat().st_size / 1e6:.0f} MB; page: {page.stat().st_size / 1e6:.1f} MB")
     with closing(Browser(given.folder / "profile")) as browser:
         browser.look()

@@ -154,6 +154,8 @@ static void put_column(dc_block_writer *w, dc_column column, int place) {
         put(w, "null");
     } else if (isinf(column.real)) {
         put(w, column.real < 0 ? "-9e999" : "9e999");
+    } else if (column.real >= 0 && column.real < 1e5 && column.real == floor(column.real)) {
+        put_digits(w, (uint64_t)column.real);
     } else {
         /* A share of the bound must not round across 1. */
         dc_print(digits, sizeof digits, "%.*g", fabs(column.real - 1) < 1e-3 ? 17 : 5, column.real);

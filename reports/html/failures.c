@@ -14,14 +14,13 @@ static void add_failure(const dc_rows *row, dc_html_list *list) {
     if (dc_row_int(row, "round"))
         dc_text_add(&name, "%sin later round %s", name.length ? ", " : "",
                     dc_row_text(row, "round"));
-    DC_HTML(text,
-            "<span class=\"badge {}\">{}</span> <a href=\"#case/{}/{}/{}\"><b>{}</b></a>{} {}{}{}"
-            "<div class=\"quiet\">{}{}{}{}</div>",
+    DC_HTML(text, "<span class=\"badge {}\">{}</span> <a href=\"#case/{}/{}/{}\"><b>{}</b></a>",
             dc_row_text(row, "verdict"), dc_row_text(row, "verdict"), dc_row_text(row, "case_id"),
-            dc_row_text(row, "platform_id"), dc_row_text(row, "round"), dc_row_text(row, "kernel"),
-            dc_row_is(row, "device", "sim") ? " (simulated)" : "",
+            dc_row_text(row, "platform_id"), dc_row_text(row, "round"), dc_row_text(row, "kernel"));
+    DC_HTML(text, "{} {}{}{}", dc_row_is(row, "device", "sim") ? " (simulated)" : "",
             dc_html_count(cases, "case").text, dc_row_text(row, "cause") ? ": " : "",
-            dc_row_text(row, "cause"), cases > 1 && name.length ? "such as " : "",
+            dc_row_text(row, "cause"));
+    DC_HTML(text, "<div class=\"quiet\">{}{}{}{}</div>", cases > 1 && name.length ? "such as " : "",
             dc_text_get(&name), name.length ? " — " : "", dc_row_text(row, "detail"));
     text->failed |= name.failed;
     dc_text_free(&name);

@@ -7,9 +7,9 @@
 
 enum { MOST_ITEMS = 300 };
 
-void dc_html_add(dc_text *text, const char *const *markup_and_strings) {
+void dc_html_add(dc_text *text, const char *const *markup_and_strings, int count) {
     const char *markup = *markup_and_strings;
-    for (const char *hole; (hole = strstr(markup, "{}")); markup = hole + 2) {
+    for (const char *hole; --count > 0 && (hole = strstr(markup, "{}")); markup = hole + 2) {
         dc_text_add(text, "%.*s", (int)(hole - markup), markup);
         dc_text_add_escaped(text, DC_FOR_XML, *++markup_and_strings);
     }

@@ -6,8 +6,10 @@
 #include <detcheck/base/text.h>
 
 /* Appends `markup`, with each "{}" replaced by the next string, escaped. NULL counts as empty. */
-#define DC_HTML(text, ...) dc_html_add(text, (const char *const[]){__VA_ARGS__})
-void dc_html_add(dc_text *text, const char *const *markup_and_strings);
+#define DC_HTML(text, ...)                                                                         \
+    dc_html_add(text, (const char *const[]){__VA_ARGS__},                                          \
+                DC_COUNT(((const char *const[]){__VA_ARGS__})))
+void dc_html_add(dc_text *text, const char *const *markup_and_strings, int count);
 
 /* Appends raw words in the one hole of `markup`, and frees them. */
 void dc_html_words(dc_text *text, const char *markup, dc_text *words);
