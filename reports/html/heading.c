@@ -1,5 +1,7 @@
 /* The top of the first screen: the verdict, and what the run does not show. */
+#include "reports/history/baseline.h"
 #include "reports/html/parts.h"
+#include "reports/sweep.h"
 
 enum { FEW_REASONS = 3 };
 
@@ -14,45 +16,58 @@ static const struct {
                 {"pass", "passed"}};
 
 const char *dc_html_verdict(const dc_rows *row) {
-    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "unfinished";
+    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "interrupted";
 }
 
-static void add_totals(const dc_rows *totals, dc_text *text) {
-    const char *separator = "";
+static void add_totals(dc_run_ref run, dc_text *text) {
+    int64_t totals[DC_COUNT(verdicts)] = {0};
+    for (dc_rows *row = dc_query_page(run.store, DC_PAGE_TOTALS, (dc_page_scope){run.id});
+         dc_rows_next(row);)
+        for (int i = 0; i < DC_COUNT(verdicts); i++)
+            if (dc_row_is(row, "verdict", verdicts[i].verdict))
+                totals[i] = dc_row_int(row, "cases");
+    char line[512] = "";
     for (int i = 0; i < DC_COUNT(verdicts); i++) {
-        int64_t cases = dc_row_int(totals, verdicts[i].verdict);
-        if (cases) {
-            DC_HTML(text, "{}{} {}", separator,
-                    dc_html_count(cases, *separator ? NULL : "case").text, verdicts[i].words);
-            separator = ", ";
-        }
+        int64_t cases = totals[i];
+        if (cases)
+            dc_append(line, sizeof line, ", ", "%s %s",
+                      dc_html_count(cases, *line ? NULL : "case").text, verdicts[i].words);
     }
-    DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">",
-            *separator ? "" : "no case ran");
+    if (!*line)
+        dc_print(line, sizeof line, "no case ran");
+    dc_sweep_tally(run.store, run.id, line, sizeof line);
+    dc_baseline_tally(run.store, run.id, line, sizeof line);
+    DC_HTML(text, "{}</h1>\n<div class=\"totals\" aria-hidden=\"true\">", line);
     for (int i = 0; i < DC_COUNT(verdicts); i++)
-        if (dc_row_int(totals, verdicts[i].verdict))
-            DC_HTML(text, "<span class=\"{}\" style=\"flex:{}\"></span>", verdicts[i].verdict,
-                    dc_row_text(totals, verdicts[i].verdict));
+        if (totals[i])
+            dc_text_add(text, "<span class=\"%s\" style=\"flex:%" PRId64 "\"></span>",
+                        verdicts[i].verdict, totals[i]);
     DC_HTML(text, "</div>\n");
 }
 
-static void add_banner(dc_run_ref run, const dc_rows *row, dc_text *text) {
-    dc_rows *totals = dc_store_query(run.store, DC_QUERY_TOTALS, run.id);
+static void add_banner(dc_run_ref run, const dc_rows *row, const dc_changes *changes,
+                       dc_text *text) {
     const char *verdict = dc_html_verdict(row);
     char started[20];
     dc_print(started, sizeof started, "%s", dc_row_words(row, "started"));
     started[10] = ' ';
     DC_HTML(text, "<header class=\"banner {}\">\n<h1><b>{}</b>: ", verdict, verdict);
-    if (dc_rows_next(totals))
-        add_totals(totals, text);
+    add_totals(run, text);
     DC_HTML(text, "<p class=\"quiet\">detcheck run {}{}{}, seed {}, started {} UTC",
             dc_row_text(row, "run_id"), dc_row_text(row, "suite") ? " of " : "",
             dc_row_text(row, "suite"), dc_row_text(row, "seed"), started);
     double seconds = dc_row_real(row, "seconds");
     if (seconds >= 0)
-        dc_text_add(text, seconds < 600 ? ", took %.1f s" : ", took %.0f min",
+        dc_text_add(text, seconds < 600 ? ", took %.1f&nbsp;s" : ", took %.0f&nbsp;min",
                     seconds < 600 ? seconds : seconds / 60);
-    DC_HTML(text, "{}\n</header>\n", dc_row_int(row, "strict") ? ", under --strict" : "");
+    DC_HTML(text, "{}\n", dc_row_int(row, "strict") ? ", under --strict" : "");
+    /* On a phone, "What changed" can start below the first screen. */
+    if (changes && changes->changed.count)
+        DC_HTML(
+            text,
+            "<p class=\"narrow\"><span class=\"badge changed\">changed</span> {}, listed below\n",
+            dc_html_count(changes->changed.count, "case").text);
+    DC_HTML(text, "</header>\n");
 }
 
 static void add_simulated(dc_run_ref run, dc_text *text) {
@@ -87,11 +102,12 @@ static void add_unchecked(dc_run_ref run, dc_text *text) {
     DC_HTML(text, "</div>\n");
 }
 
-void dc_html_heading(dc_run_ref run, const dc_rows *row, dc_text *text) {
-    add_banner(run, row, text);
+void dc_html_heading(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text) {
+    add_banner(run, row, changes, text);
     if (!dc_row_text(row, "verdict"))
         DC_HTML(text, "<p class=\"notice\"><b>This run did not finish.</b> It was interrupted, or "
                       "is still going. The cases that it did not reach are not on this page.\n");
+    dc_html_sweep(run, text);
     add_simulated(run, text);
     add_unchecked(run, text);
 }

@@ -7,13 +7,19 @@
 
 enum { MOST_ITEMS = 300 };
 
-void dc_html_add(dc_text *text, const char *const *markup_and_strings) {
+void dc_html_add(dc_text *text, const char *const *markup_and_strings, int count) {
     const char *markup = *markup_and_strings;
-    for (const char *hole; (hole = strstr(markup, "{}")); markup = hole + 2) {
+    for (const char *hole; --count > 0 && (hole = strstr(markup, "{}")); markup = hole + 2) {
         dc_text_add(text, "%.*s", (int)(hole - markup), markup);
         dc_text_add_escaped(text, DC_FOR_XML, *++markup_and_strings);
     }
     dc_text_add(text, "%s", markup);
+}
+
+void dc_html_words(dc_text *text, const char *markup, dc_text *words) {
+    DC_HTML(text, markup, dc_text_get(words));
+    text->failed |= words->failed;
+    dc_text_free(words);
 }
 
 dc_short_text dc_html_count(int64_t count, const char *noun) {

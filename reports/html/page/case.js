@@ -3,7 +3,8 @@
 const CHECK_VERDICTS = { f: "fail", i: "inconclusive", a: "allowed", p: "pass", s: "skip" };
 
 function commandCard(command) {
-  const text = html("pre.command", command);
+  // A line would otherwise break between an option's dashes and its name.
+  const text = html("pre.command", command.split(/(\s+)/).map((word) => (/^--\S{1,24}$/.test(word) ? html("span", word) : word)));
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(text);
     try {
@@ -61,10 +62,10 @@ function factsCard(c, { result: r, witnesses, configurations }) {
     "Measures and contract",
     facts([
       ["worst element", worst && html("code", elementText(worst))],
-      ["share of the bound", r.max_share != null && `up to ${percent(r.max_share)}`],
+      ["errors", r.max_share != null && `up to ${shareText(r.max_share)}`],
       ["repetitions", configurations.length > 0 && configurations.map(configurationText)],
       ["NaN", r.nan_behaviour !== "untested" && r.nan_behaviour],
-      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp`],
+      ["spread between PEs", r.pe_spread != null && `${figure(r.pe_spread)} ulp, in columns without a NaN`],
       ["accumulator", c.accumulator],
       ["NaN policy", c.op !== "custom" && r.nan_policy],
       ["ulp limit", r.ulp_limit],
@@ -77,17 +78,28 @@ function factsCard(c, { result: r, witnesses, configurations }) {
   );
 }
 
-function caseHeading(c, r) {
+const FEW_ROUNDS = 8;
+
+// A budget's later rounds can run one case again, under other schedules. The gravest come first.
+function otherRounds(c, cases) {
+  const others = cases.filter((k) => k !== c && k.case_id === c.case_id && k.platform === c.platform);
+  const link = (k, place) => [place > 0 && ", ", html("a", { href: caseLink(k) }, roundName(k) || "the first round"), ` (${k.verdict})`];
+  const more = others.length - FEW_ROUNDS;
+  return others.length > 0 && html("p.rounds", "Also in ", others.slice(0, FEW_ROUNDS).map(link), more > 0 && ` and ${count(more)} more`, ".");
+}
+
+function caseHeading(c, r, cases) {
   const isLink = /^https?:\/\//.test(r.link);
   return html(
     `header.banner.${c.verdict}`,
     html("h2", { tabindex: "-1" }, badge(c.verdict), " ", c.kernel),
-    html("p", joined([caseName(c), `case ${c.case_id}`, c.round && `extra round ${c.round}`], " · ")),
+    html("p", joined([caseName(c), `case ${c.case_id}`, roundName(c)], " · ")),
     c.platform.device === "sim" && c.verdict !== "skip" && html("p", html("b", `Ran on a simulated GPU (${c.platform.model}), not on hardware.`)),
     r.reason && html("p", r.reason),
     r.link && html("p", isLink ? html("a", { href: r.link, rel: "noreferrer" }, r.link) : r.link),
     c.cause && html("p", html("b", `Cause: ${c.cause}`), r.evidence && ` — ${r.evidence}`),
     c.changes?.map((change) => html("p", html("b", change.kind), change.detail && `: ${change.detail}`)),
+    otherRounds(c, cases),
     r.notes?.split("\n").map((note) => caption(`Note: ${note}`)),
   );
 }
@@ -111,11 +123,11 @@ async function caseView(c, index) {
     ran && !byLength && !byCondition && whyNoCurves(c),
     byLength && !byCondition && "A product, or a result of exactly 0, has no condition number.",
     detail.contrasts.length && !drift && "Drift was measured at one step only.",
-    !history && (c.round ? "The cases of extra rounds have no history." : "No earlier run that was searched has this case."),
+    !history && (c.round ? "The cases of later rounds have no history." : "No earlier run that was searched has this case."),
   ]);
   return [
     html("p", html("a", { href: "#" }, "← All cases")),
-    caseHeading(c, detail.result),
+    caseHeading(c, detail.result, index.cases),
     html(
       "div.cards",
       detail.result.rerun && commandCard(detail.result.rerun),

@@ -12,15 +12,15 @@ function figure(number) {
 }
 
 // Rounded away from 100%, which is where a pass turns into a failure.
-function percent(share) {
-  if (share < 0.1 || share >= 1e3) return `${figure(100 * share)}%`;
-  return `${(share < 1 ? Math.floor : Math.ceil)(100 * share)}%`;
+function shareText(share) {
+  if (share >= 10) return `${figure(share)} times the bound`;
+  return `${share < 0.1 ? figure(100 * share) : (share < 1 ? Math.floor : Math.ceil)(100 * share)}% of the bound`;
 }
 
 const joined = (parts, separator = " ") => parts.filter(Boolean).join(separator);
 const caseName = (c) => joined([c.dtype, c.reduce, c.input, c.params, c.options]);
 const caseLink = (c) => `#case/${c.case_id}/${c.platform_id}/${c.round}`;
-const dateOf = (time) => time.slice(0, 16).replace("T", " ");
+const roundName = (c) => c.round && `later round ${c.round}`;
 
 // What sets a platform apart, which is nothing for an unlabelled CPU.
 function platformName(p) {
@@ -32,7 +32,7 @@ function elementText(w) {
   const place = w.output === "count" ? "the count" : `${w.output}[${w.element}]`;
   const measures = [
     w.ulp != null && Number.isFinite(w.ulp) && `${figure(w.ulp)} ulp`,
-    w.share > 0 && Number.isFinite(w.share) && `${percent(w.share)} of the bound`,
+    w.share > 0 && Number.isFinite(w.share) && shareText(w.share),
     w.condition >= 10 && `condition number ${figure(w.condition)}`,
   ];
   const exact = w.exact_bits ? `, exact ${w.exact_bits} (${w.exact_value})` : "";
