@@ -109,10 +109,13 @@ def test_shards_that_update_at_once_make_the_file_of_one_run(dc, file):
     assert "~" in file.read_text()
 
 
-def test_a_failing_case_keeps_its_old_line(run, file):
+def test_a_failing_case_keeps_its_old_line(dc, run, file):
     run("", *UPDATE)
     before = file.read_bytes()
     assert "refused: test/reduce/versions f32 sum" in run("wrong", *UPDATE, status=1)
+    dc("report", "--csv", "r.csv", "--markdown", "r.md")
+    assert ",refused\n" in (dc.folder / "r.csv").read_text()
+    assert "`bits.txt`: unchanged" in (dc.folder / "r.md").read_text()
     assert outcomes(run.json("errs", *UPDATE, status=3)) == {"match": 1, "refused": 1}
     assert file.read_bytes() == before
 

@@ -19,7 +19,7 @@ MIXED += ["--kernel", "faulty/scatter/race", "--kernel", "faulty/scatter/zero-st
 COLUMNS = """run_id run_verdict case_id kernel op dtype reduce input params options device model
     library launcher label verdict cause reason reps patterns max_ulp max_share nan_behaviour exact
     accuracy repeatable agreement nan subnormals memory invariant zeros link rerun
-    round shard""".split()
+    round shard baseline""".split()
 AWKWARD = [
     "<script>alert(1)<x>",
     "=1+1",
@@ -233,10 +233,10 @@ def test_the_run_script_ends_with_the_report_of_its_run(dc, script):
     for number, db in enumerate([["--db", "a b.db"], ["--db=a b.db"]], 1):
         done = script(*MIXED[1:], *db, "--json", status=1)
         assert json.loads(done.stdout)["run_id"] == number
-        assert done.stderr == f"Report of run {number}: {dc.folder}/a b-report.html\n"
+        assert done.stderr == f"Report: {dc.folder}/a b-report.html\n"
         assert f"detcheck: fail, run {number}<" in (dc.folder / "a b-report.html").read_text()
     done = script("merge", "--json", "all.db", "a b.db", status=1)
-    assert done.stderr.endswith(f"Report of run 2: {dc.folder}/all-report.html\n")
+    assert done.stderr.endswith(f"Report: {dc.folder}/all-report.html\n")
 
 
 def test_the_run_script_writes_no_report_of_an_older_run(dc, script):

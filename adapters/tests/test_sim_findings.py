@@ -103,6 +103,7 @@ def test_what_only_looks_wrong_passes(dc, builds, build, name):
 
 
 @pytest.mark.parametrize("name", ["polls_counted", "too_few_arrivals"])
+@pytest.mark.slow
 def test_a_wait_whose_registers_keep_changing_is_a_livelock_too(dc, faults, name):
     assert "livelock" in sim(dc, faults, name, status=1).stderr
 

@@ -117,6 +117,15 @@ void dc_add_changes_summary(const dc_changes *changes, dc_text *text) {
         dc_text_add(text, ", %d not compared", changes->uncompared.count);
 }
 
+const char *dc_baseline_word(const dc_baseline_summary *summary) {
+    if (!summary->updating || summary->verdict != DC_PASS)
+        return dc_verdict_names[summary->verdict];
+    return summary->counts[DC_BASELINE_ADDED] + summary->counts[DC_BASELINE_CHANGED] +
+                   summary->absent
+               ? "updated"
+               : "unchanged";
+}
+
 void dc_add_baseline_summary(const dc_baseline_summary *summary, dc_text *text) {
     static const char *const words[] = {"with other bits", "missing", "not recorded",
                                         "changed",         "added",   "not compared"};

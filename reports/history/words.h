@@ -23,4 +23,7 @@ void dc_add_changes_summary(const dc_changes *changes, dc_text *text);
 /* Appends the counts, as in "40 cases match, 2 do not". */
 void dc_add_baseline_summary(const dc_baseline_summary *summary, dc_text *text);
 
+/* Its verdict, or for an update what became of the file. */
+const char *dc_baseline_word(const dc_baseline_summary *summary);
+
 #endif

@@ -60,9 +60,7 @@ static void add_comparison(const dc_changes *changes, dc_text *text) {
 static void add_baseline(dc_run_ref run, const dc_baseline_summary *summary, dc_text *text) {
     dc_html_list list = {text, FEW_CHANGES};
     dc_text words = {0};
-    const char *verdict = summary->updating && summary->verdict == DC_PASS
-                              ? "updated"
-                              : dc_verdict_names[summary->verdict];
+    const char *verdict = dc_baseline_word(summary);
     DC_HTML(text, "<p><span class=\"badge {}\">{}</span> baseline <b>{}</b>: ", verdict, verdict,
             summary->file);
     dc_add_baseline_summary(summary, &words);

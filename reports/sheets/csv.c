@@ -21,7 +21,7 @@ static const struct {
     {"nan_behaviour", TEXT}, {"exact", CHECK},     {"accuracy", CHECK},   {"repeatable", CHECK},
     {"agreement", CHECK},    {"nan", CHECK},       {"subnormals", CHECK}, {"memory", CHECK},
     {"invariant", CHECK},    {"zeros", CHECK},     {"link", TEXT},        {"rerun", TEXT},
-    {"round", NUMBER},       {"shard", NUMBER},
+    {"round", NUMBER},       {"shard", NUMBER},    {"baseline", TEXT},
 };
 
 /* A spreadsheet runs a cell that starts with one of = + - @, also in quotes or after blanks. An

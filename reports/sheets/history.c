@@ -20,9 +20,7 @@ void dc_md_baseline(dc_store *store, int64_t run_id, dc_text *text) {
         return;
     dc_text_add(text, "### Baseline ");
     dc_md_code(text, summary.file);
-    dc_text_add(text, ": %s\n\n",
-                summary.updating && summary.verdict == DC_PASS ? "updated"
-                                                               : dc_verdict_names[summary.verdict]);
+    dc_text_add(text, ": %s\n\n", dc_baseline_word(&summary));
     dc_add_baseline_summary(&summary, text);
     dc_text_add(text, ". ");
     dc_md_code(text, summary.reason);

@@ -202,8 +202,10 @@ static void read_cases(reading *r, dc_outline *o) {
         for (int i = 0; i < o->platforms.count && !c.platform; i++)
             if (strcmp(((dc_platform *)o->platforms.at[i])->id, peek(r, 4)) == 0)
                 c.platform = o->platforms.at[i];
-        if (!dc_db_ok(store, c.platform ? SQLITE_OK : SQLITE_CORRUPT))
+        if (!c.platform) {
+            dc_db_ok(store, SQLITE_CORRUPT);
             return;
+        }
         read_bits(r, store, &c, seeds_decide(peek(r, 16), peek(r, 17)));
         keep(r, &o->cases, &c, sizeof c);
     }

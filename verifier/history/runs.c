@@ -69,7 +69,7 @@ static int64_t fit_of(dc_store *store, int64_t run_id, int64_t cases, int64_t ot
     if (!dc_rows_next(row) || !dc_row_int(row, "shared"))
         return 0;
     return 1 + 8 * (2 * dc_row_int(row, "shared") > cases) + 4 * dc_row_int(row, "complete") +
-           2 * (dc_row_int(row, "alike") > 0);
+           (dc_row_int(row, "alike") ? 2 : 0);
 }
 
 int64_t dc_earlier_run(dc_store *store, int64_t run_id) {

@@ -32,7 +32,8 @@ static const char *const queries[DC_QUERIES] = {
         " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
         " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
     [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
-    [DC_QUERY_CASES] = "SELECT *" RESULTS " ORDER BY kernel, round, ordinal",
+    [DC_QUERY_CASES] = "SELECT *, (SELECT outcome FROM baseline_checks WHERE result_id = "
+                       "results.result_id) AS baseline" RESULTS " ORDER BY kernel, round, ordinal",
     [DC_QUERY_TOTALS] =
         "SELECT" VERDICT_COUNTS ", count(DISTINCT printf('%Q%Q%Q', input, params, options)) AS "
         "inputs, count(model) AS on_gpus" RESULTS,

@@ -22,34 +22,44 @@ void dc_request_on_progress(dc_request *request, dc_progress progress, void *use
     request->progress_user = user;
 }
 
-static dc_status set(dc_request *request, const char *option, const char *value, dc_error *error) {
-    const struct {
+/* The options that are kept as they were typed. */
+static const char **find_text(dc_request *request, const char *option) {
+    static const struct {
         const char *name;
-        const char **field;
-    } texts[] = {{"suite", &request->suite},
-                 {"db", &request->db},
-                 {"label", &request->label},
-                 {"folder", &request->folder},
-                 {"stdin", &request->standard_input},
-                 {"out", &request->out},
-                 {"program", &request->program},
-                 {"junit", &request->junit},
-                 {"arch", &request->arch},
-                 {"cc", &request->cc},
-                 {"allow-finding", &request->allow_finding},
-                 {"partition", &request->partition},
-                 {"jobs", &request->jobs},
-                 {"budget", &request->budget},
-                 {"sweep-id", &request->sweep_id},
-                 {"shard", &request->shard},
-                 {"shards", &request->shards},
-                 {"baseline", &request->baseline},
-                 {"html", &request->html},
-                 {"markdown", &request->markdown},
-                 {"csv", &request->csv},
-                 {"against", &request->against},
-                 {"keep", &request->keep},
-                 {"older-than", &request->older_than}};
+        size_t offset;
+    } texts[] = {
+        {"suite", offsetof(dc_request, suite)},
+        {"db", offsetof(dc_request, db)},
+        {"label", offsetof(dc_request, label)},
+        {"folder", offsetof(dc_request, folder)},
+        {"stdin", offsetof(dc_request, standard_input)},
+        {"out", offsetof(dc_request, out)},
+        {"program", offsetof(dc_request, program)},
+        {"junit", offsetof(dc_request, junit)},
+        {"arch", offsetof(dc_request, arch)},
+        {"cc", offsetof(dc_request, cc)},
+        {"allow-finding", offsetof(dc_request, allow_finding)},
+        {"partition", offsetof(dc_request, partition)},
+        {"jobs", offsetof(dc_request, jobs)},
+        {"budget", offsetof(dc_request, budget)},
+        {"sweep-id", offsetof(dc_request, sweep_id)},
+        {"shard", offsetof(dc_request, shard)},
+        {"shards", offsetof(dc_request, shards)},
+        {"baseline", offsetof(dc_request, baseline)},
+        {"html", offsetof(dc_request, html)},
+        {"markdown", offsetof(dc_request, markdown)},
+        {"csv", offsetof(dc_request, csv)},
+        {"against", offsetof(dc_request, against)},
+        {"keep", offsetof(dc_request, keep)},
+        {"older-than", offsetof(dc_request, older_than)},
+    };
+    for (int i = 0; i < DC_COUNT(texts); i++)
+        if (strcmp(option, texts[i].name) == 0)
+            return (const char **)((char *)request + texts[i].offset);
+    return NULL;
+}
+
+static dc_status set(dc_request *request, const char *option, const char *value, dc_error *error) {
     const struct {
         const char *name;
         dc_items *words;
@@ -59,12 +69,12 @@ static dc_status set(dc_request *request, const char *option, const char *value,
                  {"sbatch", &request->sbatch},    {"merge-sbatch", &request->merge_sbatch}};
     if (!*value)
         return DC_BAD(error, "'%s' needs a value", option);
-    for (int i = 0; i < DC_COUNT(texts); i++)
-        if (strcmp(option, texts[i].name) == 0) {
-            const char *copy = dc_pool_print(&request->pool, "%s", value);
-            *texts[i].field = copy ? copy : *texts[i].field;
-            return copy ? DC_OK : DC_NO_MEMORY(error);
-        }
+    const char **field = find_text(request, option);
+    if (field) {
+        const char *copy = dc_pool_print(&request->pool, "%s", value);
+        *field = copy ? copy : *field;
+        return copy ? DC_OK : DC_NO_MEMORY(error);
+    }
     for (int i = 0; i < DC_COUNT(lists); i++)
         if (strcmp(option, lists[i].name) == 0)
             return dc_words_add(&request->pool, lists[i].words, NULL, value, NULL, error);

@@ -6,11 +6,11 @@
  *   counts     every other call changes it         ignores    a maximum leaves NaN out
  *   wrong      it is far off                       allowed    its contract lets it vary
  *   refuses, errs, dies                            only-sum   it has no maximum */
-#define _GNU_SOURCE
 #include <detcheck/plugin.h>
 
 #include <math.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int is(const char *word) {
@@ -28,7 +28,7 @@ typedef struct sum {
 static void add_share(const dc_worker *worker, void *shared) {
     sum *s = shared;
     if (worker->rank == 1)
-        s->threaded = gettid() != getpid();
+        s->threaded = syscall(SYS_gettid) != getpid();
     for (int64_t i = worker->rank; i < s->n; i += worker->count)
         dc_atomic_add_f32(worker, &s->total, s->terms[s->reversed ? s->n - 1 - i : i]);
 }
