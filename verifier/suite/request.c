@@ -88,24 +88,29 @@ static dc_status set(dc_request *request, const char *option, const char *value,
     return DC_OK;
 }
 
-static bool *find_switch(dc_request *request, const char *option) {
-    const struct {
+/* The offset of its field, or 0 for another option. */
+static size_t find_switch(const char *option) {
+    static const struct {
         const char *name;
-        bool *field;
-    } switches[] = {{"strict", &request->strict},   {"no-xfail", &request->no_xfail},
-                    {"resume", &request->resume},   {"update-baseline", &request->update_baseline},
-                    {"dry-run", &request->dry_run}, {"wait", &request->wait},
-                    {"collect", &request->collect}};
+        size_t offset;
+    } switches[] = {{"strict", offsetof(dc_request, strict)},
+                    {"no-xfail", offsetof(dc_request, no_xfail)},
+                    {"resume", offsetof(dc_request, resume)},
+                    {"update-baseline", offsetof(dc_request, update_baseline)},
+                    {"dry-run", offsetof(dc_request, dry_run)},
+                    {"wait", offsetof(dc_request, wait)},
+                    {"collect", offsetof(dc_request, collect)}};
     for (int i = 0; i < DC_COUNT(switches); i++)
         if (strcmp(option, switches[i].name) == 0)
-            return switches[i].field;
-    return NULL;
+            return switches[i].offset;
+    return 0;
 }
 
 dc_status dc_request_apply(dc_request *request, const char *option, const char *value,
                            dc_error *error) {
-    bool *flag = find_switch(request, option);
-    bool is_switch = flag != NULL;
+    size_t offset = find_switch(option);
+    bool is_switch = offset != 0;
+    bool *flag = (bool *)((char *)request + offset);
     DC_TRY(is_switch ? dc_parse_bool(option, value, flag, error)
                      : set(request, option, value, error));
     DC_TRY(dc_words_add(&request->pool, &request->options, option, value, NULL, error));
