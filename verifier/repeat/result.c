@@ -31,6 +31,28 @@ void dc_result_free(dc_result *result) {
     result->pattern_count = 0;
 }
 
+static dc_status keep(dc_pool *pool, dc_items *names, const char **name, dc_error *error) {
+    return *name ? dc_items_intern(pool, names, name, error) : DC_OK;
+}
+
+dc_status dc_result_keep_names(dc_result *result, dc_pool *pool, dc_error *error) {
+    dc_items names = {0};
+    DC_TRY(keep(pool, &names, &result->worst.output, error));
+    for (int check = 0; check < DC_CHECKS; check++)
+        DC_TRY(keep(pool, &names, &result->findings[check].witness.output, error));
+    for (int kind = 0; kind < DC_CONTRASTS; kind++)
+        DC_TRY(keep(pool, &names, &result->contrasts[kind].output, error));
+    for (int64_t i = 0; i < result->pattern_count; i++) {
+        dc_pattern *pattern = &result->patterns[i];
+        DC_TRY(keep(pool, &names, &pattern->apart.output, error));
+        for (int j = 0; j < pattern->kept; j++)
+            DC_TRY(keep(pool, &names, &pattern->elements[j].output, error));
+        for (int j = 0; pattern->outputs && j < pattern->outputs->count; j++)
+            DC_TRY(keep(pool, &names, &pattern->outputs->items[j].name, error));
+    }
+    return DC_OK;
+}
+
 int64_t dc_result_reps(const dc_result *result) {
     return result->configurations[0].seeded_reps + result->configurations[0].free_reps;
 }

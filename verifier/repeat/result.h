@@ -110,6 +110,10 @@ typedef struct dc_result {
 void dc_result_start(dc_result *result);
 void dc_result_free(dc_result *result);
 
+/* Copies the names of its outputs into a pool. A kernel's own names last only as long as its
+ * executor. */
+dc_status dc_result_keep_names(dc_result *result, dc_pool *pool, dc_error *error);
+
 /* The repetitions of the first configuration, and the most patterns in any. */
 int64_t dc_result_reps(const dc_result *result);
 int64_t dc_result_patterns(const dc_result *result);

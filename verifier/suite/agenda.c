@@ -71,8 +71,10 @@ dc_status dc_agenda_make(dc_agenda *agenda, const dc_round *round, dc_error *err
 }
 
 static void free_attempt(dc_attempt **attempt) {
-    if (*attempt)
+    if (*attempt) {
         dc_result_free(&(*attempt)->result);
+        dc_pool_free(&(*attempt)->names);
+    }
     free(*attempt);
     *attempt = NULL;
 }

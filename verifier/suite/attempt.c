@@ -140,4 +140,9 @@ void dc_attempt_judge(dc_attempt *attempt) {
     w.executor.finish = finish;
     dc_check_case(c, &subject, &w.executor, &attempt->result);
     attempt->stopped = attempt->executor->stopped;
+    if (dc_result_keep_names(&attempt->result, &attempt->names, &error) == DC_OK)
+        return;
+    dc_result_free(&attempt->result);
+    dc_result_start(&attempt->result);
+    end_in_error(&attempt->result, &error);
 }

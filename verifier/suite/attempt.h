@@ -29,6 +29,7 @@ typedef struct dc_attempt {
     double deadline; /* by dc_now, after which no repetition starts; or 0 */
 
     dc_result result;
+    dc_pool names;  /* that the result has, since it is stored after the executor is closed */
     bool left_out;  /* of the run, with no result */
     bool abandoned; /* at the deadline */
     bool stopped;   /* by the user */
@@ -38,7 +39,7 @@ typedef struct dc_attempt {
 } dc_attempt;
 
 /* Makes the input ready if the case needs it. Returns false if there is nothing to judge. The
- * caller frees the result either way. */
+ * caller frees the result and `names` either way. */
 bool dc_attempt_prepare(dc_attempt *attempt);
 void dc_attempt_judge(dc_attempt *attempt);
 
