@@ -83,6 +83,34 @@ static bool run_controls(dc_inquiry *inquiry, const dc_controls *controls, const
     return goes_on;
 }
 
+/* The last call had the case's own input, so it must have the bits of its earlier repetitions. */
+static void compare_with_census(dc_inquiry *inquiry, const dc_trial *trial,
+                                const dc_repetition *repetition, dc_hash hash) {
+    const dc_result *result = inquiry->result;
+    const dc_configuration *own = result->configurations;
+    const dc_configuration *end = own + result->configuration_count;
+    while (own < end && (own->workers != repetition->workers || own->model != repetition->model))
+        own++;
+    if (inquiry->within.seen || own == end || dc_hash_equal(hash, own->fingerprint.first))
+        return;
+    dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_REPEATABLE, trial, repetition);
+    if (!finding)
+        return;
+    dc_print(finding->detail, sizeof finding->detail,
+             "%" PRId64 " repetitions in a row were equal, but after a call on other values the "
+             "input gave other bits",
+             own->seeded_reps + own->free_reps);
+    if (!dc_hash_equal(own->fingerprint.first, result->patterns[0].hash))
+        return;
+    dc_variation *within = &inquiry->within;
+    *within = (dc_variation){true, result->patterns[0].first, *repetition};
+    within->first.workers = repetition->workers;
+    within->first.model = repetition->model;
+    dc_compare(inquiry->subject, &inquiry->c->contract, &inquiry->reference, &inquiry->last.outputs,
+               &within->difference);
+    finding->witness = within->difference.widest;
+}
+
 /* A race on memory that the kernel keeps between calls reads what the last call left there. On one
  * input that is the right value, so only a change of input shows it. */
 static bool alternate(dc_inquiry *inquiry, const dc_controls *controls) {
@@ -97,8 +125,10 @@ static bool alternate(dc_inquiry *inquiry, const dc_controls *controls) {
         dc_repetition repetition = dc_inquiry_repetition(
             inquiry, (int)(call / 2 % regimen->configurations), regimen->reps + call);
         repetition.runner = 0;
-        dc_try_once(inquiry, &trials[call % 2], &repetition, &states[call % 2]);
+        bool ran = dc_try_once(inquiry, &trials[call % 2], &repetition, &states[call % 2]);
         goes_on = inquiry->ending == DC_RETURNED && !states[call % 2].wrong;
+        if (ran && goes_on && call % 2)
+            compare_with_census(inquiry, &trials[1], &repetition, states[1].previous);
     }
     dc_subject_free(&control);
     return inquiry->ending == DC_RETURNED;

@@ -5,6 +5,7 @@
  *   arrival    in the order that workers arrive    lucky      free threads change the last bit
  *   counts     every other call changes it         ignores    a maximum leaves NaN out
  *   wrong      it is far off                       allowed    its contract lets it vary
+ *   remembers  after a call on other terms, it adds in float
  *   refuses, errs, dies                            only-sum   it has no maximum */
 #include <detcheck/plugin.h>
 
@@ -38,7 +39,9 @@ static float add(const dc_call *call, const float *terms, int64_t n) {
     sum s = {terms, is("arrival") ? n : 0, .reversed = is("reversed")};
     if (is("arrival") || is("lucky"))
         dc_parallel(call, add_share, &s);
-    int narrow = is("float");
+    static float last = NAN;
+    int narrow = is("float") || (is("remembers") && n && terms[0] != last && !isnan(last));
+    last = n ? terms[0] : last;
     double total = s.total;
     for (int64_t i = s.n; i < n; i++) {
         total += terms[s.reversed ? n - 1 - i : i];
