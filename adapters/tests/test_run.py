@@ -54,13 +54,25 @@ def test_no_standard_input_gets_a_wrong_cause(dc, kernel, cause):
     assert {case["cause"] for case in cases if case["verdict"] == "fail"} - {"unknown"} == {cause}
 
 
-@pytest.mark.parametrize("op", ["reduce", "segmented_reduce", "reduce_by_key", "scan", "scatter"])
+@pytest.mark.parametrize(
+    ("op", "dtypes"),
+    [
+        ("reduce", "f32,u64"),
+        ("segmented_reduce", "f16,i32"),
+        ("reduce_by_key", "f64,i64"),
+        ("scan", "bf16,u32"),
+        ("scatter", "f16,i64"),
+    ],
+)
 @pytest.mark.slow
-def test_reference_kernels_pass_for_every_type_and_reduction(dc, op):
+def test_reference_kernels_pass_for_every_type_and_reduction(dc, op, dtypes):
     words = ["--input", "brief", "--reps", 2, "--workers", 5, "--seed", 7, "--db", ":memory:"]
+    words += [] if EXHAUSTIVE else ["--dtype", dtypes]
     cases = dc.json("run", "--kernel", "cpu/*", "--op", op, *words)["cases"]
     assert {case["verdict"] for case in cases} == {"pass"}
-    assert len({(case["dtype"], case["reduce"]) for case in cases}) == 4 * 5 + 4 * 8
+    assert len({(case["dtype"], case["reduce"]) for case in cases}) == (4 if EXHAUSTIVE else 1) * (
+        5 + 8
+    )
 
 
 def test_atomic_varies_and_sorted_does_not_on_a_users_arrays(dc):

@@ -188,6 +188,7 @@ def test_a_run_that_was_cut_short_is_no_pass(dc):
     assert Comment(dc).text.startswith("detcheck: interrupted")
 
 
+@pytest.mark.slow
 def test_markdown_fits_a_comment_and_counts_what_it_leaves_out(dc):
     record(dc, "sum", 3, status=0)
     record(dc, "sum", 4, status=1)

@@ -22,11 +22,12 @@ USUAL_BUILDS = {
     "styles": list(BUILDS),
     "cooperation": ["sm_90", "sm_75"],
     "runtime": ["sm_90", "sm_75"],
-    "libraries": ["sm_80"],
 }
 
 
-@pytest.mark.parametrize("name", USUAL_BUILDS)
+@pytest.mark.parametrize(
+    "name", [*USUAL_BUILDS, pytest.param("libraries", marks=pytest.mark.exhaustive)]
+)
 def test_programs_give_right_answers_under_several_seeds(dc, name):
     parts = re.findall(r"PROGRAM\((\w+)\)", (PROGRAMS / f"{name}.cu").read_text())
     builds = list(BUILDS) if EXHAUSTIVE else USUAL_BUILDS[name]
@@ -80,7 +81,7 @@ def census(dc, keys, values, repetitions, *options):
     return {int(bits, 16): int(count) for bits, count in map(str.split, lines)}
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_long_run_of_keys_varies_within_rounding_and_the_seed_decides_how(dc):
     places = np.arange(65536)
     keys = np.where(places < 50000, 0, places // 64)

@@ -46,6 +46,7 @@ def step(folder, name):
     return textwrap.dedent(re.search(rf"name: {name}\n +run: \|\n((?: {{10}}.*\n)+)", job)[1])
 
 
+@pytest.mark.slow
 def test_the_printed_commands_pass_and_then_catch_a_broken_kernel(moved, tmp_path):
     said = Detcheck(moved, tmp_path)("init", "--out", "my project/checks").stdout
     script = "\n".join(line for line in said.splitlines() if line.startswith("  "))
