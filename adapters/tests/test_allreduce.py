@@ -19,6 +19,7 @@ def kernel(name):
 
 
 @pytest.mark.parametrize(("dtype", "reduction"), MATRIX)
+@pytest.mark.slow
 def test_the_oracle_and_the_kernels_on_hard_columns(dc, dtype, reduction):
     rng = random.Random(f"{dtype} {reduction}")
     groups = (hard_group(rng, dtype) for _ in range(600))

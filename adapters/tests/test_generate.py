@@ -51,6 +51,7 @@ def small(dc):
         "wave --input wave:shape=21x20,steps=4",
     ],
 )
+@pytest.mark.slow
 def test_right_outputs_pass_with_nothing_missing(dc, words):
     op, *options = words.split()
     cases = judge(dc, getattr(hardware, op), op, *options, "--reps", 2)

@@ -23,6 +23,7 @@ def same_bits(a, b):
 @pytest.mark.parametrize(
     ("shape", "sides", "steps"), [((30,), (5,), 4), ((7, 9), (3, 5), 2), ((4, 5, 4), (3, 1, 3), 1)]
 )
+@pytest.mark.slow
 def test_a_stencil_is_correctly_rounded(dc, dtype, boundary, shape, sides, steps):
     rng = np.random.default_rng(len(shape))
     tiny = float(np.finfo(NUMPY[dtype]).tiny)
@@ -132,6 +133,7 @@ def sines(sides, rank):
 
 @pytest.mark.parametrize("order", [2, 4, 8])
 @pytest.mark.parametrize("rank", [1, 2, 3])
+@pytest.mark.slow
 def test_each_spatial_operator_converges_at_its_order(dc, rank, order):
     """With a unit velocity and step, and u_prev = 2 u, a wave's step gives the Laplacian."""
     errors = {"stencil": [], "wave": []}

@@ -20,6 +20,7 @@ def test_a_moved_prefix_works_through_a_link(tmp_path):
 
 
 @pytest.mark.parametrize("part", ["runner", "cpu.so", "quick.yaml"])
+@pytest.mark.slow
 def test_doctor_finds_a_missing_part(tmp_path, part):
     next(install(tmp_path).rglob(part)).unlink()
     assert not Detcheck(tmp_path, tmp_path).json("doctor", status=3)["ok"]

@@ -1,4 +1,4 @@
-summary: every reference kernel on small inputs, in under half a minute
+summary: every reference kernel on small inputs, in about half a minute
 input: brief
 reps: 2
 cases:
