@@ -27,6 +27,17 @@ dc_short_text dc_share_text(double share) {
     return result;
 }
 
+const char *dc_verdict_words(dc_verdict verdict) {
+    static const char *const words[] = {[DC_PASS] = "passed",
+                                        [DC_FAIL] = "failed",
+                                        [DC_SKIP] = "skipped",
+                                        [DC_INCONCLUSIVE] = "inconclusive",
+                                        [DC_XFAIL] = "failed as expected",
+                                        [DC_XPASS] = "passed unexpectedly",
+                                        [DC_ERROR] = "ended in an error"};
+    return words[verdict];
+}
+
 const char *dc_row_words(const dc_rows *row, const char *column) {
     const char *text = dc_row_text(row, column);
     return text ? text : "";

@@ -8,6 +8,9 @@
 dc_short_text dc_ulp_text(double ulp);
 dc_short_text dc_share_text(double share);
 
+/* What cases with this verdict did, to follow their number: "failed as expected". */
+const char *dc_verdict_words(dc_verdict verdict);
+
 /* The column's text, or "" for NULL. */
 const char *dc_row_words(const dc_rows *row, const char *column);
 

@@ -1,4 +1,6 @@
 /* The JUnit report: a test for each case, and one for each planted fault. */
+#include "reports/junit.h"
+
 #include "reports/details.h"
 #include "reports/escape.h"
 #include "reports/history/baseline.h"
@@ -8,24 +10,18 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef struct junit {
-    dc_text body;
-    bool strict;
-    int64_t tests, failures, errors, skipped;
-} junit;
-
 static void add_attribute(dc_text *xml, const char *name, const char *value) {
     dc_text_add(xml, " %s=\"", name);
     dc_text_add_escaped(xml, DC_FOR_XML, value);
     dc_text_add(xml, "\"");
 }
 
-/* `element` is "failure", "error", "skipped", or NULL for a pass. */
-static void add_test(junit *j, const char *kernel, const char *name, const char *element,
-                     const char *type, const char *message, const char *details) {
+void dc_junit_add_test(dc_junit_suite *j, const char *classname, const char *name,
+                       const char *element, const char *type, const char *message,
+                       const char *details) {
     j->tests++;
     dc_text_add(&j->body, "    <testcase");
-    add_attribute(&j->body, "classname", kernel);
+    add_attribute(&j->body, "classname", classname);
     add_attribute(&j->body, "name", name);
     if (!element) {
         dc_text_add(&j->body, "/>\n");
@@ -41,8 +37,7 @@ static void add_test(junit *j, const char *kernel, const char *name, const char 
 }
 
 /* What would give the run a status other than 0 is a failure or an error. */
-static const char *element_for(const junit *j, const dc_rows *row, bool open_check) {
-    bool strict = j->strict && !dc_row_int(row, "round");
+static const char *element_for(const dc_rows *row, bool strict, bool open_check) {
     if (dc_row_is(row, "verdict", "fail") || (strict && dc_row_is(row, "verdict", "xpass")))
         return "failure";
     bool unchecked = dc_row_is(row, "verdict", "skip") || dc_row_is(row, "verdict", "inconclusive");
@@ -51,7 +46,7 @@ static const char *element_for(const junit *j, const dc_rows *row, bool open_che
     return unchecked || dc_row_is(row, "verdict", "xfail") ? "skipped" : NULL;
 }
 
-static void add_case(junit *j, dc_store *store, const dc_rows *row) {
+static void add_case(dc_junit_suite *j, dc_store *store, const dc_rows *row, bool strict) {
     char message[1200] = "";
     bool open_check = false;
     dc_rows *check = dc_store_query(store, DC_QUERY_CHECKS, dc_row_int(row, "result_id"));
@@ -67,7 +62,7 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
     if (dc_row_text(row, "cause"))
         dc_append(message, sizeof message, "; ", "cause: %s", dc_row_text(row, "cause"));
 
-    const char *element = element_for(j, row, open_check);
+    const char *element = element_for(row, strict && !dc_row_int(row, "round"), open_check);
     dc_text name = {0};
     dc_text details = {0};
     dc_add_case_name(row, &name);
@@ -82,14 +77,14 @@ static void add_case(junit *j, dc_store *store, const dc_rows *row) {
         dc_text_add(&name, " in round %" PRId64, dc_row_int(row, "round"));
     if (element)
         dc_add_details(store, row, false, &details);
-    add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,
-             dc_row_text(row, "verdict"), message, dc_text_get(&details));
+    dc_junit_add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,
+                      dc_row_text(row, "verdict"), message, dc_text_get(&details));
     j->body.failed |= name.failed || details.failed;
     dc_text_free(&name);
     dc_text_free(&details);
 }
 
-static void add_gaps(junit *j, dc_store *store, int64_t run_id) {
+static void add_gaps(dc_junit_suite *j, dc_store *store, int64_t run_id) {
     for (dc_rows *row = dc_store_query(store, DC_QUERY_SHARDS, run_id); dc_rows_next(row);) {
         char name[64];
         dc_text words = {0};
@@ -99,14 +94,14 @@ static void add_gaps(junit *j, dc_store *store, int64_t run_id) {
                  dc_row_int(row, "shards"));
         dc_text_add(&words, "%s ", name);
         dc_add_shard_state(row, &words);
-        add_test(j, "detcheck", name, "error", dc_row_text(row, "state"), dc_text_get(&words),
-                 NULL);
+        dc_junit_add_test(j, "detcheck", name, "error", dc_row_text(row, "state"),
+                          dc_text_get(&words), NULL);
         j->body.failed |= words.failed;
         dc_text_free(&words);
     }
 }
 
-static void add_counts(dc_text *xml, dc_junit_counts counts, double seconds) {
+static void add_counts(dc_text *xml, dc_junit_suite counts, double seconds) {
     dc_text_add(xml,
                 " tests=\"%" PRId64 "\" failures=\"%" PRId64 "\" errors=\"%" PRId64
                 "\" skipped=\"%" PRId64 "\" time=\"%.3f\"",
@@ -125,36 +120,38 @@ void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
     dc_rows *run = dc_store_query(store, DC_QUERY_RUNS, run_id);
     if (!dc_rows_next(run))
         return;
-    junit j = {.strict = dc_row_int(run, "strict")};
+    dc_junit_suite j = {0};
     dc_rows *row;
     for (row = dc_store_query(store, DC_QUERY_CASES, run_id); dc_rows_next(row);)
-        add_case(&j, store, row);
+        add_case(&j, store, row, dc_row_int(run, "strict"));
     for (row = dc_store_query(store, DC_QUERY_PLANTED, run_id); dc_rows_next(row);)
-        add_test(&j, dc_row_text(row, "kernel"), "the planted fault is caught",
-                 dc_row_int(row, "caught") ? NULL : "failure", "missed",
-                 "no case failed with the expected cause", dc_row_text(row, "cause"));
+        dc_junit_add_test(&j, dc_row_text(row, "kernel"), "the planted fault is caught",
+                          dc_row_int(row, "caught") ? NULL : "failure", "missed",
+                          "no case failed with the expected cause", dc_row_text(row, "cause"));
     add_gaps(&j, store, run_id);
     dc_text baseline = {0};
-    dc_junit_counts held = dc_junit_baseline(store, run_id, &baseline);
+    dc_junit_suite held = dc_junit_baseline(store, run_id, &baseline);
     /* Otherwise a run that was cut short, or checked nothing, would show green. */
     if (!dc_row_text(run, "verdict") && !j.errors)
-        add_test(&j, "detcheck", "the run finished", "error", "interrupted",
-                 "the cases that it did not reach were not checked", NULL);
+        dc_junit_add_test(&j, "detcheck", "the run finished", "error", "interrupted",
+                          "the cases that it did not reach were not checked", NULL);
     if (dc_row_int(run, "exit_status") && !j.failures && !j.errors && !held.failures &&
         !held.errors)
-        add_test(&j, "detcheck", "something was checked", "error", "inconclusive",
-                 "every case was skipped or inconclusive", NULL);
+        dc_junit_add_test(&j, "detcheck", "something was checked", "error", "inconclusive",
+                          "every case was skipped or inconclusive", NULL);
 
     dc_text_add(report, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
     add_counts(report,
-               (dc_junit_counts){j.tests + held.tests, j.failures + held.failures,
-                                 j.errors + held.errors, j.skipped + held.skipped},
+               (dc_junit_suite){{0},
+                                j.tests + held.tests,
+                                j.failures + held.failures,
+                                j.errors + held.errors,
+                                j.skipped + held.skipped},
                dc_row_real(run, "seconds"));
     dc_text_add(report, ">\n  <testsuite");
     add_attribute(report, "name",
                   dc_row_text(run, "suite") ? dc_row_text(run, "suite") : "detcheck");
-    add_counts(report, (dc_junit_counts){j.tests, j.failures, j.errors, j.skipped},
-               dc_row_real(run, "seconds"));
+    add_counts(report, j, dc_row_real(run, "seconds"));
     dc_text_add(report, " timestamp=\"%.19s\">\n    <properties>\n", dc_row_words(run, "started"));
     add_property(report, "seed", dc_row_text(run, "seed"));
     for (row = dc_store_query(store, DC_QUERY_ENVIRONMENT, run_id); dc_rows_next(row);)

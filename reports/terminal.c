@@ -129,23 +129,16 @@ static void add_remarks(const dc_page *page) {
 }
 
 static void add_summary(const dc_page *page, const dc_rows *totals, int64_t missed) {
-    static const struct {
-        const char *column, *words;
-    } counts[] = {{"pass", "passed"},
-                  {"fail", "failed"},
-                  {"xfail", "failed as expected"},
-                  {"xpass", "passed unexpectedly"},
-                  {"skip", "skipped"},
-                  {"inconclusive", "inconclusive"},
-                  {"error", "ended in an error"}};
+    static const dc_verdict counts[] = {DC_PASS, DC_FAIL,         DC_XFAIL, DC_XPASS,
+                                        DC_SKIP, DC_INCONCLUSIVE, DC_ERROR};
     dc_rows *run = dc_store_query(page->store, DC_QUERY_RUNS, page->run_id);
     if (!dc_rows_next(run))
         return;
     char line[400] = "";
     for (int i = 0; i < DC_COUNT(counts); i++)
-        if (dc_row_int(totals, counts[i].column))
+        if (dc_row_int(totals, dc_verdict_names[counts[i]]))
             dc_append(line, sizeof line, ", ", "%" PRId64 " %s",
-                      dc_row_int(totals, counts[i].column), counts[i].words);
+                      dc_row_int(totals, dc_verdict_names[counts[i]]), dc_verdict_words(counts[i]));
     if (missed)
         dc_append(line, sizeof line, ", ", "%" PRId64 " planted fault%s missed", missed,
                   dc_plural(missed));

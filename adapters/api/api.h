@@ -43,8 +43,11 @@ typedef dc_status (*dc_planned_command)(const dc_request *request, dc_plan *plan
 dc_status dc_with_plan(const dc_request *request, dc_planned_command command, dc_outcome **outcome,
                        dc_error *error);
 
-/* "detcheck COMMAND OPTION...", without the options in the list `omitted`. NULL if memory runs out.
- */
+/* The request as words for a shell, each after a space, without the options in the list `omitted`.
+ * These two return NULL if memory runs out. */
+const char *dc_request_words(dc_pool *pool, const dc_request *request, const char *omitted);
+
+/* The same after "detcheck COMMAND". */
 const char *dc_command_line(dc_pool *pool, const dc_request *request, const char *command,
                             const char *omitted);
 

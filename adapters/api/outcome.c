@@ -86,8 +86,7 @@ dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t ru
     return DC_OK;
 }
 
-const char *dc_command_line(dc_pool *pool, const dc_request *request, const char *command,
-                            const char *omitted) {
+const char *dc_request_words(dc_pool *pool, const dc_request *request, const char *omitted) {
     dc_request *kept = dc_request_new();
     dc_error unused;
     bool whole = kept != NULL;
@@ -97,15 +96,21 @@ const char *dc_command_line(dc_pool *pool, const dc_request *request, const char
             whole = dc_request_apply(kept, option->name, option->text, &unused) == DC_OK;
     }
     dc_text words = {0};
-    dc_text_add(&words, "detcheck %s%s%s", command,
-                dc_text_get(whole && *omitted ? &kept->words : &request->words),
+    dc_text_add(&words, "%s%s", dc_text_get(whole && *omitted ? &kept->words : &request->words),
                 request->flags.command.count ? " --" : "");
     for (int i = 0; i < request->flags.command.count; i++)
         dc_text_add_word(&words, ((dc_word *)request->flags.command.at[i])->text);
-    const char *line = whole && !words.failed ? dc_pool_print(pool, "%s", words.data) : NULL;
+    const char *line =
+        whole && !words.failed ? dc_pool_print(pool, "%s", dc_text_get(&words)) : NULL;
     dc_text_free(&words);
     dc_request_free(kept);
     return line;
+}
+
+const char *dc_command_line(dc_pool *pool, const dc_request *request, const char *command,
+                            const char *omitted) {
+    const char *words = dc_request_words(pool, request, omitted);
+    return words ? dc_pool_print(pool, "detcheck %s%s", command, words) : NULL;
 }
 
 dc_status dc_prepare_run(const dc_request *request, dc_plan *plan, const char *command,

@@ -1,5 +1,7 @@
 #include "adapters/cli/progress.h"
 
+#include "verifier/base/clock.h"
+
 #include <detcheck/base/text.h>
 
 #include <ctype.h>
@@ -7,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 20 };
@@ -18,9 +19,7 @@ typedef struct bar {
 
 static void draw(void *user, int64_t done, int64_t total, double share, const char *kernel) {
     bar *b = user;
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    double now = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    double now = dc_now();
     b->started = share > 0 ? b->started : now;
     if (kernel && now - b->drawn < 0.1)
         return;

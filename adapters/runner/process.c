@@ -3,6 +3,8 @@
 #include "adapters/api/home.h"
 #include "adapters/runner/linger.h"
 
+#include "verifier/base/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,17 +12,10 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A kernel's own child can hold the socket open, so silence is interrupted to look for a death. */
 enum { POLL_MILLISECONDS = 50 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 void dc_process_stop(dc_process *process) {
     if (!process->pid)
@@ -65,7 +60,7 @@ static bool has_died(const dc_process *process, dc_answer *answer) {
 static void await_answer(const dc_process *process, double timeout, dc_answer *answer) {
     struct pollfd waiting = {process->socket, POLLIN, 0};
     dc_linger(process->socket);
-    for (double before = now(), waited = 0; waited < timeout;) {
+    for (double before = dc_now(), waited = 0; waited < timeout;) {
         if (poll(&waiting, 1, waiting.fd < 0 ? 1 : POLL_MILLISECONDS) > 0) {
             if (recv(process->socket, answer, sizeof *answer, MSG_DONTWAIT) == sizeof *answer)
                 return;
@@ -76,7 +71,7 @@ static void await_answer(const dc_process *process, double timeout, dc_answer *a
             recv(process->socket, answer, sizeof *answer, MSG_DONTWAIT);
             return;
         }
-        double step = now() - before;
+        double step = dc_now() - before;
         before += step;
         waited += step < 1 ? step : 1;
     }

@@ -43,25 +43,6 @@ static dc_status check_options(const dc_request *request, dc_error *error) {
     return DC_OK;
 }
 
-static dc_status write_words(const dc_request *request, dc_submission *s, dc_error *error) {
-    dc_request *own = dc_request_new();
-    dc_status status = own ? DC_OK : DC_NO_MEMORY(error);
-    for (int i = 0; status == DC_OK && i < request->options.count; i++) {
-        const dc_word *option = request->options.at[i];
-        if (!dc_in_list(OF_SLURM "," OF_THE_MERGE, option->name))
-            status = dc_request_apply(own, option->name, option->text, error);
-    }
-    for (int i = 0; status == DC_OK && i < request->flags.command.count; i++) {
-        dc_text_add(&own->words, "%s", i ? "" : " --");
-        dc_text_add_word(&own->words, ((dc_word *)request->flags.command.at[i])->text);
-    }
-    if (status == DC_OK && (own->words.failed ||
-                            !(s->words = dc_pool_print(&s->pool, "%s", dc_text_get(&own->words)))))
-        status = DC_NO_MEMORY(error);
-    dc_request_free(own);
-    return status;
-}
-
 static const char *absolute(dc_submission *s, const char *path) {
     return *path == '/' ? dc_pool_print(&s->pool, "%s", path)
                         : dc_pool_print(&s->pool, "%s/%s", s->directory, path);
@@ -108,7 +89,8 @@ dc_status dc_describe_sweep(const dc_request *request, dc_submission *s, dc_erro
     if (!(s->arrays = dc_pool_new(&s->pool, (size_t)shards * sizeof *s->arrays)))
         return DC_NO_MEMORY(error);
     DC_TRY(find_paths(request, s, error));
-    return write_words(request, s, error);
+    s->words = dc_request_words(&s->pool, request, OF_SLURM "," OF_THE_MERGE);
+    return s->words ? DC_OK : DC_NO_MEMORY(error);
 }
 
 bool dc_same_sweep(const dc_submission *a, const dc_submission *b) {

@@ -2,6 +2,7 @@
 
 #include "adapters/api/command.h"
 #include "adapters/files/replace.h"
+#include "adapters/starter/folders.h"
 #include "verifier/base/hash.h"
 
 #include <errno.h>
@@ -28,22 +29,13 @@ dc_path dc_shard_file(const dc_submission *s, int shard, const char *suffix) {
     return dc_submission_file(s, name);
 }
 
-static void make_folders(const char *path) {
-    dc_path part;
-    for (size_t length = 1; length <= strlen(path); length++)
-        if (path[length] == '/' || !path[length]) {
-            dc_print(part.text, sizeof part.text, "%.*s", (int)length, path);
-            mkdir(part.text, 0777);
-        }
-}
-
 dc_status dc_submission_start(dc_submission *s, const char *parent, dc_error *error) {
     dc_path absolute;
     dc_path folder;
     char stamp[32];
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%Y-%m-%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
-    make_folders(parent);
+    dc_make_folders(parent, error); /* a failure shows below */
     bool exists = realpath(parent, absolute.text);
     for (int count = 1; exists; count++) {
         dc_print(folder.text, sizeof folder.text, "%s/%s%s%.0d", absolute.text, stamp,

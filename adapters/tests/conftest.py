@@ -5,11 +5,13 @@ import os
 import signal
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
+from versions import Versions
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DETCHECK_BUILD", ROOT / "build"))
@@ -91,8 +93,19 @@ class Detcheck:
             return dict(archive)
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.folder / "detcheck.db")) as store, store:
-            return store.execute(sql).fetchall()
+        return query(self.folder / "detcheck.db", sql)
+
+
+def query(store, sql):
+    with closing(sqlite3.connect(store, timeout=60)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def wait_for(condition, what="a condition", pause=0.05):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(pause)
 
 
 def install(prefix):
@@ -122,3 +135,14 @@ def build_plugin(prefix, tmp_path_factory):
         return library
 
     return build
+
+
+@pytest.fixture(scope="session")
+def versions_plugin(build_plugin):
+    return build_plugin("adapters/tests/plugins/versions.c")
+
+
+@pytest.fixture
+def run(dc, versions_plugin):
+    """Runs a version of a kernel that changes from run to run."""
+    return Versions(dc, versions_plugin)

@@ -7,11 +7,11 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from conftest import wait_for
 
 PATH = os.environ["PATH"] + ":/usr/sbin"
 CONFIGURATION = """
@@ -43,14 +43,6 @@ NodeName={host} NodeAddr={address} CPUs=16 RealMemory=1000 Gres=card:4
 PartitionName=main Nodes=ALL Default=YES
 PartitionName=closed Nodes=ALL State=DOWN
 """
-
-
-def wait_for(condition, what):
-    deadline = time.monotonic() + 120
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
-    return value
 
 
 def free_ports(address, count):

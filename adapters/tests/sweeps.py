@@ -1,9 +1,8 @@
 """What the tests of `sweep` and `merge` share."""
 
-import sqlite3
 import subprocess
-import time
-from contextlib import closing
+
+from conftest import query
 
 SUITE = """
 kernel: [cpu/scatter/atomic, cpu/scatter/sorted, cpu/scan/lookback, shmem/allreduce/arrival]
@@ -34,11 +33,6 @@ reps: 2
 """
 
 
-def query(store, sql):
-    with closing(sqlite3.connect(store, timeout=60)) as db, db:
-        return db.execute(sql).fetchall()
-
-
 def bits(store, run="(SELECT max(run_id) FROM runs)"):
     """All that the documented views say of a run, in an order of its own."""
     views = ["case_results", "bit_patterns", "element_errors", "pe_examples", "nan_behaviours"]
@@ -49,10 +43,3 @@ def bits(store, run="(SELECT max(run_id) FROM runs)"):
 def start(dc, *words):
     command = [dc.program, *map(str, words)]
     return subprocess.Popen(command, cwd=dc.folder, stdout=subprocess.DEVNULL)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)

@@ -6,20 +6,10 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from versions import ODD_NAMES, TERMS, Versions
+from versions import ODD_NAMES, TERMS
 
 GATE = ("--baseline", "bits.txt")
 UPDATE = (*GATE, "--update-baseline")
-
-
-@pytest.fixture(scope="module")
-def plugin(build_plugin):
-    return build_plugin("adapters/tests/plugins/versions.c")
-
-
-@pytest.fixture
-def run(dc, plugin):
-    return Versions(dc, plugin)
 
 
 @pytest.fixture

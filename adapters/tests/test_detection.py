@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from versions import Versions
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +29,7 @@ def test_each_fault_is_caught(dc, subtle, reduction, fault):
     assert dc.json(*subtle, f"fault={fault}", "--reduce", reduction, status=1)["totals"]["fail"]
 
 
-def test_bits_that_change_only_after_a_call_on_other_values_are_not_repeatable(dc, build_plugin):
-    run = Versions(dc, build_plugin("adapters/tests/plugins/versions.c"))
+def test_bits_that_change_only_after_a_call_on_other_values_are_not_repeatable(run):
     (case,) = run.json("remembers", "--reduce", "sum", "--workers", 1, status=1)["cases"]
     assert [check for check, verdict in case["checks"].items() if verdict == "fail"] == [
         "repeatable"

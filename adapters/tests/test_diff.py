@@ -5,19 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
-from versions import ODD_NAMES, TERMS, Versions
+from versions import ODD_NAMES, TERMS
 
 EXACT = math.fsum(TERMS)
-
-
-@pytest.fixture(scope="module")
-def plugin(build_plugin):
-    return build_plugin("adapters/tests/plugins/versions.c")
-
-
-@pytest.fixture
-def run(dc, plugin):
-    return Versions(dc, plugin)
 
 
 def only_change(dc, *words):

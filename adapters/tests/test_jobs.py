@@ -5,12 +5,11 @@ import re
 import shlex
 import shutil
 import subprocess
-import time
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, Detcheck, install
+from conftest import ROOT, Detcheck, install, wait_for
 
 WRAPPERS = {"openmpi": "mpicc.openmpi", "mpich": "mpicc.mpich", "openshmem": "oshcc"}
 pytestmark = pytest.mark.skipif(
@@ -41,13 +40,6 @@ def processes_in(folder):
 
 def remains(folder):
     return processes_in(folder) + list(folder.glob("detcheck-job-*"))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def ask_directly(folder, wrapper, launcher, pes, holder):

@@ -7,8 +7,8 @@ import xml.etree.ElementTree as ET
 from contextlib import closing
 
 import pytest
-from conftest import Detcheck
-from sweeps import CASES, SUITE, SWEEP, bits, query
+from conftest import Detcheck, query
+from sweeps import CASES, SUITE, SWEEP, bits
 
 SHARDS = [f"{shard}.db" for shard in range(4)]
 TINY = ["--kernel", "cpu/scatter/sorted", "--dtype", "f32"]

@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import slurm
-from conftest import ROOT, Detcheck
-from slurm import wait_for
+from conftest import ROOT, Detcheck, wait_for
 
 SUITE = """
 kernel: [cpu/scatter/atomic, cpu/scatter/sorted]

@@ -9,7 +9,8 @@ import time
 
 import numpy as np
 import pytest
-from sweeps import CASES, COMMAND_SUITE, KERNEL, SUITE, SWEEP, bits, query, start, wait_for
+from conftest import query, wait_for
+from sweeps import CASES, COMMAND_SUITE, KERNEL, SUITE, SWEEP, bits, start
 
 
 @pytest.fixture
@@ -98,7 +99,7 @@ def test_twenty_kills_lose_and_repeat_nothing(dc, store):
     for _ in range(20):
         with start(dc, *words, "--resume", "--jobs", chance.choice([1, 3])) as sweep:
             if chance.random() < 0.8:
-                wait_for(lambda kept=kept: rows() != kept or sweep.poll() is not None)
+                wait_for(lambda kept=kept: rows() != kept or sweep.poll() is not None, pause=0.002)
             time.sleep(chance.random() / 200)
             sweep.kill()
         assert rows()[: len(kept)] == kept

@@ -97,22 +97,6 @@ json_t *dc_json_baseline(dc_store *store, int64_t run_id) {
     return failed ? NULL : object;
 }
 
-/* `element` is "failure", "error", "skipped", or NULL for a pass. */
-static void add_test(dc_junit_counts *counts, const char *name, const char *element,
-                     const char *message, dc_text *xml) {
-    counts->tests++;
-    dc_text_add(xml, "    <testcase classname=\"baseline\" name=\"");
-    dc_text_add_escaped(xml, DC_FOR_XML, name);
-    if (!element) {
-        dc_text_add(xml, "\"/>\n");
-        return;
-    }
-    ++*(*element == 'f' ? &counts->failures : *element == 'e' ? &counts->errors : &counts->skipped);
-    dc_text_add(xml, "\">\n      <%s type=\"baseline\" message=\"", element);
-    dc_text_add_escaped(xml, DC_FOR_XML, message);
-    dc_text_add(xml, "\"/>\n    </testcase>\n");
-}
-
 static const char *element_for(const dc_rows *row) {
     if (dc_row_is(row, "outcome", "mismatch"))
         return "failure";
@@ -123,28 +107,29 @@ static const char *element_for(const dc_rows *row) {
                : NULL;
 }
 
-dc_junit_counts dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml) {
-    dc_junit_counts counts = {0};
+dc_junit_suite dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml) {
+    dc_junit_suite suite = {0};
     dc_baseline_summary summary;
-    dc_text body = {0};
     if (!dc_read_baseline_summary(store, run_id, &summary))
-        return counts;
+        return suite;
     for (dc_rows *row = dc_query_baseline(store, run_id, true); dc_rows_next(row);) {
         dc_text name = {0};
         add_name(row, &name);
         if (dc_row_text(row, "model") || dc_row_text(row, "launcher"))
             dc_text_add(&name, " on the platform %s", dc_row_words(row, "platform_id"));
-        add_test(&counts, dc_text_get(&name), element_for(row), dc_row_text(row, "detail"), &body);
-        body.failed |= name.failed;
+        dc_junit_add_test(&suite, "baseline", dc_text_get(&name), element_for(row), "baseline",
+                          dc_row_text(row, "detail"), NULL);
+        suite.body.failed |= name.failed;
         dc_text_free(&name);
     }
     if (*summary.reason)
-        add_test(&counts, summary.file, "error", summary.reason, &body);
+        dc_junit_add_test(&suite, "baseline", summary.file, "error", "baseline", summary.reason,
+                          NULL);
     dc_text_add(xml,
                 "  <testsuite name=\"baseline\" tests=\"%" PRId64 "\" failures=\"%" PRId64
                 "\" errors=\"%" PRId64 "\" skipped=\"%" PRId64 "\">\n%s  </testsuite>\n",
-                counts.tests, counts.failures, counts.errors, counts.skipped, dc_text_get(&body));
-    xml->failed |= body.failed;
-    dc_text_free(&body);
-    return counts;
+                suite.tests, suite.failures, suite.errors, suite.skipped, dc_text_get(&suite.body));
+    xml->failed |= suite.body.failed;
+    dc_text_free(&suite.body);
+    return suite;
 }

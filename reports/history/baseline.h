@@ -3,6 +3,7 @@
 #define DC_REPORTS_HISTORY_BASELINE_H
 
 #include "reports/json_text.h"
+#include "reports/junit.h"
 #include "reports/terminal.h"
 
 void dc_page_baseline(const dc_page *page);
@@ -13,11 +14,7 @@ void dc_baseline_tally(dc_store *store, int64_t run_id, char *line, size_t size)
 /* An object, or null. */
 json_t *dc_json_baseline(dc_store *store, int64_t run_id);
 
-typedef struct dc_junit_counts {
-    int64_t tests, failures, errors, skipped;
-} dc_junit_counts;
-
-/* Appends a <testsuite>. */
-dc_junit_counts dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml);
+/* Appends a <testsuite>, and returns its counts. */
+dc_junit_suite dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml);
 
 #endif

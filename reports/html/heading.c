@@ -5,15 +5,8 @@
 
 enum { FEW_REASONS = 3 };
 
-static const struct {
-    const char *verdict, *words;
-} verdicts[] = {{"fail", "failed"},
-                {"error", "ended in an error"},
-                {"xpass", "passed unexpectedly"},
-                {"inconclusive", "inconclusive"},
-                {"skip", "skipped"},
-                {"xfail", "failed as expected"},
-                {"pass", "passed"}};
+static const dc_verdict verdicts[] = {DC_FAIL, DC_ERROR, DC_XPASS, DC_INCONCLUSIVE,
+                                      DC_SKIP, DC_XFAIL, DC_PASS};
 
 const char *dc_html_verdict(const dc_rows *row) {
     return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "interrupted";
@@ -24,14 +17,15 @@ static void add_totals(dc_run_ref run, dc_text *text) {
     for (dc_rows *row = dc_query_page(run.store, DC_PAGE_TOTALS, (dc_page_scope){run.id});
          dc_rows_next(row);)
         for (int i = 0; i < DC_COUNT(verdicts); i++)
-            if (dc_row_is(row, "verdict", verdicts[i].verdict))
+            if (dc_row_is(row, "verdict", dc_verdict_names[verdicts[i]]))
                 totals[i] = dc_row_int(row, "cases");
     char line[512] = "";
     for (int i = 0; i < DC_COUNT(verdicts); i++) {
         int64_t cases = totals[i];
         if (cases)
             dc_append(line, sizeof line, ", ", "%s %s",
-                      dc_html_count(cases, *line ? NULL : "case").text, verdicts[i].words);
+                      dc_html_count(cases, *line ? NULL : "case").text,
+                      dc_verdict_words(verdicts[i]));
     }
     if (!*line)
         dc_print(line, sizeof line, "no case ran");
@@ -41,7 +35,7 @@ static void add_totals(dc_run_ref run, dc_text *text) {
     for (int i = 0; i < DC_COUNT(verdicts); i++)
         if (totals[i])
             dc_text_add(text, "<span class=\"%s\" style=\"flex:%" PRId64 "\"></span>",
-                        verdicts[i].verdict, totals[i]);
+                        dc_verdict_names[verdicts[i]], totals[i]);
     DC_HTML(text, "</div>\n");
 }
 

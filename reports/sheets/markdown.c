@@ -12,24 +12,18 @@ _Static_assert(ROOM_FOR_HEADINGS + LISTS * DC_MD_FOOTNOTE + DC_ROOM_FOR_SHARDS +
                    GITHUB_LIMIT - ROOM_FOR_THE_POSTER,
                "the report fits a comment");
 
-static const struct {
-    const char *verdict, *words;
-} counts[] = {{"fail", "failed"},
-              {"error", "ended in an error"},
-              {"pass", "passed"},
-              {"xfail", "failed as expected"},
-              {"xpass", "passed unexpectedly"},
-              {"skip", "skipped"},
-              {"inconclusive", "inconclusive"}};
+static const dc_verdict counts[] = {DC_FAIL,  DC_ERROR, DC_PASS,        DC_XFAIL,
+                                    DC_XPASS, DC_SKIP,  DC_INCONCLUSIVE};
 
 static void add_counts(const dc_rows *row, dc_text *text) {
     const char *separator = "";
     for (int i = 0; i < DC_COUNT(counts); i++) {
-        int64_t count = dc_row_int(row, counts[i].verdict);
-        const char *bold = dc_in_list("fail,error", counts[i].verdict) ? "**" : "";
+        int64_t count = dc_row_int(row, dc_verdict_names[counts[i]]);
+        const char *bold = counts[i] == DC_FAIL || counts[i] == DC_ERROR ? "**" : "";
         if (!count)
             continue;
-        dc_text_add(text, "%s%s%" PRId64 " %s%s", separator, bold, count, counts[i].words, bold);
+        dc_text_add(text, "%s%s%" PRId64 " %s%s", separator, bold, count,
+                    dc_verdict_words(counts[i]), bold);
         separator = ", ";
     }
     if (!*separator)

@@ -50,16 +50,13 @@ bool dc_read_baseline_summary(dc_store *store, int64_t run_id, dc_baseline_summa
 }
 
 dc_rows *dc_query_baseline(dc_store *store, int64_t run_id, bool all) {
-    dc_rows *rows = dc_db_query(
+    return dc_db_ask(
         store,
         "SELECT * FROM results JOIN baseline_checks USING (result_id)"
         " JOIN platforms USING (platform_id) WHERE run_id = ?1 AND (?2 OR outcome <> 'match')"
         " ORDER BY instr('mismatch missing refused changed added uncompared match ',"
         "  iif(outcome = 'match', ' match ', outcome)), kernel, result_id",
-        run_id);
-    if (!store->failure)
-        dc_db_ok(store, sqlite3_bind_int(rows->statement, 2, all));
-    return rows;
+        "ii", run_id, (int64_t)all);
 }
 
 dc_verdict dc_baseline_verdict(dc_store *store, int64_t run_id, dc_verdict verdict) {

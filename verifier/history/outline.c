@@ -178,11 +178,9 @@ static const char cases_of_run[] =
     " ORDER BY r.result_id";
 
 static void read_cases(reading *r, dc_outline *o) {
-    static const dc_check checks[] = {DC_CHECK_REPEATABLE, DC_CHECK_NAN, DC_CHECK_INVARIANT};
     dc_store *store = o->run.store;
-    dc_rows *rows = dc_db_query(store, cases_of_run, o->run.id);
-    for (int i = 0; i < DC_COUNT(checks) && !store->failure; i++)
-        dc_db_ok(store, sqlite3_bind_int(rows->statement, 2 + i, (int)checks[i]));
+    dc_rows *rows = dc_db_ask(store, cases_of_run, "iiii", o->run.id, (int64_t)DC_CHECK_REPEATABLE,
+                              (int64_t)DC_CHECK_NAN, (int64_t)DC_CHECK_INVARIANT);
     for (dc_outline_case c = {0}; next(r, rows);) {
         c = (dc_outline_case){.result_id = sqlite3_column_int64(r->row, 0),
                               .id = text_of(r, 1, NULL),

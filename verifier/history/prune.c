@@ -5,20 +5,14 @@
 /* The pause is longer than SQLite's between two tries for a lock. */
 enum { CASES_AT_ONCE = 10000, PAUSE_MILLISECONDS = 120 };
 
-static int64_t number(dc_store *store, const char *sql) {
-    dc_rows *rows = dc_db_statement(store, sql);
-    int64_t value = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
-    sqlite3_reset(rows->statement);
-    return value;
-}
-
 static int64_t bytes_of(dc_store *store) {
-    return number(store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
+    return dc_rows_number(dc_db_statement(
+        store, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"));
 }
 
 static dc_status find_old(dc_store *store, const dc_retention *retention, dc_pool *pool,
                           dc_items *old, dc_error *error) {
-    dc_rows *row = dc_db_query(
+    dc_rows *row = dc_db_ask(
         store,
         "SELECT *, (SELECT count(*) FROM results WHERE results.run_id = r.run_id) AS cases FROM ("
         " SELECT runs.*, total(finished IS NOT NULL AND run_id NOT IN (SELECT run_id"
@@ -30,9 +24,7 @@ static dc_status find_old(dc_store *store, const dc_retention *retention, dc_poo
         " WHERE newer >= ?1 AND (?1 = 0 OR run_id <> (" DC_SQL_LAST_RUN ")) AND (?2 = 0 OR"
         "  (julianday('now') - julianday(coalesce(finished, started))) * 86400 > ?2)"
         " ORDER BY started, run_id",
-        retention->keep);
-    if (!store->failure)
-        dc_db_ok(store, sqlite3_bind_double(row->statement, 2, retention->seconds));
+        "ir", retention->keep, retention->seconds);
     while (dc_rows_next(row)) {
         dc_old_run run = {dc_row_int(row, "run_id"), dc_row_int(row, "cases"),
                           dc_row_copy(pool, row, "suite"), dc_row_copy(pool, row, "started"),
@@ -87,7 +79,8 @@ static dc_status shrink(dc_store *store, dc_pruning *pruning, dc_error *error) {
               "DELETE FROM platforms WHERE platform_id NOT IN (SELECT platform_id FROM results)",
               "");
     DC_TRY(dc_db_end(store, error));
-    bool worthwhile = pruning->removed.count || number(store, "PRAGMA freelist_count");
+    bool worthwhile =
+        pruning->removed.count || dc_rows_number(dc_db_statement(store, "PRAGMA freelist_count"));
     bool in_use = worthwhile && has_live_run(store);
     DC_TRY(dc_store_end_reading(store, error));
     if (in_use)
@@ -112,7 +105,7 @@ dc_status dc_prune_store(dc_store *store, const dc_retention *retention, dc_prun
     }
     if (!retention->dry_run)
         DC_TRY(shrink(store, pruning, error));
-    pruning->kept = number(store, "SELECT count(*) FROM runs") -
+    pruning->kept = dc_rows_number(dc_db_statement(store, "SELECT count(*) FROM runs")) -
                     (retention->dry_run ? pruning->removed.count : 0);
     pruning->bytes_after = bytes_of(store);
     return dc_store_end_reading(store, error);

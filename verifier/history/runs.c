@@ -56,16 +56,14 @@ dc_status dc_open_run(const char *name, const char *db, dc_run_ref *run, dc_erro
 
 /* From 0, where they share no case, to 15. */
 static int64_t fit_of(dc_store *store, int64_t run_id, int64_t cases, int64_t other) {
-    dc_rows *row = dc_db_query(
+    dc_rows *row = dc_db_ask(
         store,
         "SELECT count(*) AS shared, total(a.platform_id = b.platform_id) AS alike,"
         " (SELECT verdict IS NOT NULL FROM runs WHERE run_id = ?2) AND NOT EXISTS (SELECT 1"
         "  FROM sweep_shards WHERE run_id = ?2 AND state IN ('missing', 'unfinished')) AS complete"
         " FROM results AS a JOIN results AS b USING (round, case_id)"
         " WHERE a.run_id = ?1 AND b.run_id = ?2 AND round = 0",
-        run_id);
-    if (!store->failure)
-        dc_db_ok(store, sqlite3_bind_int64(row->statement, 2, other));
+        "ii", run_id, other);
     if (!dc_rows_next(row) || !dc_row_int(row, "shared"))
         return 0;
     return 1 + 8 * (2 * dc_row_int(row, "shared") > cases) + 4 * dc_row_int(row, "complete") +

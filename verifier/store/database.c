@@ -78,8 +78,7 @@ dc_rows *dc_db_ask(dc_store *store, const char *sql, const char *types, ...) {
     return rows;
 }
 
-int64_t dc_db_number(dc_store *store, const char *sql, int64_t id) {
-    dc_rows *rows = dc_db_query(store, sql, id);
+int64_t dc_rows_number(dc_rows *rows) {
     int64_t number = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
     sqlite3_reset(rows->statement);
     return number;
@@ -146,18 +145,11 @@ dc_status dc_store_end_writing(dc_store *store, dc_error *error) {
     return dc_db_end(store, error);
 }
 
-static int64_t read_number(dc_store *store, const char *sql) {
-    dc_rows *rows = dc_db_statement(store, sql);
-    int64_t number = dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
-    sqlite3_reset(rows->statement);
-    return number;
-}
-
 /* Sets the schema's version, which is 0 for an empty file. */
 static dc_status identify(dc_store *store, int64_t *version, dc_error *error) {
-    int64_t application = read_number(store, "PRAGMA application_id");
-    int64_t objects = read_number(store, "SELECT count(*) FROM sqlite_schema");
-    *version = read_number(store, "PRAGMA user_version");
+    int64_t application = dc_rows_number(dc_db_statement(store, "PRAGMA application_id"));
+    int64_t objects = dc_rows_number(dc_db_statement(store, "SELECT count(*) FROM sqlite_schema"));
+    *version = dc_rows_number(dc_db_statement(store, "PRAGMA user_version"));
     if (application != APPLICATION_ID && (application || objects || *version))
         dc_db_ok(store, SQLITE_NOTADB);
     if (!store->failure && *version > dc_schema_version)

@@ -52,8 +52,12 @@ static inline dc_rows *dc_db_query(dc_store *store, const char *sql, int64_t id)
     return dc_db_ask(store, sql, "i", id);
 }
 
-/* The first column of such a query's first row, or 0. */
-int64_t dc_db_number(dc_store *store, const char *sql, int64_t id);
+/* Ends a query, and gives the first column of its first row, or 0. */
+int64_t dc_rows_number(dc_rows *rows);
+
+static inline int64_t dc_db_number(dc_store *store, const char *sql, int64_t id) {
+    return dc_rows_number(dc_db_query(store, sql, id));
+}
 
 /* A column's text in a pool, or NULL. A lack of memory is the store's failure. */
 const char *dc_row_copy(dc_pool *pool, const dc_rows *row, const char *column);

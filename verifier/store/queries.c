@@ -135,8 +135,6 @@ static const char *const queries[DC_QUERIES] = {
         "  AND (sweeps.shards, coalesce(suite, '')) = (SELECT shards, coalesce(suite, '')"
         "   FROM sweeps JOIN runs USING (run_id) WHERE run_id = ?1) GROUP BY shard)"
         " ON number = shard AND state = 'missing' WHERE run_id = ?1 ORDER BY shard",
-    [DC_QUERY_SHARD_FACTS] =
-        "SELECT shard, name, value FROM shard_environment WHERE run_id = ?1 ORDER BY shard, rowid",
     [DC_QUERY_SMALLEST] =
         "WITH alike AS (SELECT e.*, r.dtype, r.case_id, r.round, r.ordinal FROM results AS given "
         "JOIN results AS r"

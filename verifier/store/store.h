@@ -68,7 +68,6 @@ typedef enum dc_query {
     DC_QUERY_GROUNDS,     /* of its verdict */
     DC_QUERY_SWEEP,       /* one row if the run is a sweep, with totals over its shards */
     DC_QUERY_SHARDS,      /* the view `sweep_shards`: those that are missing too */
-    DC_QUERY_SHARD_FACTS, /* each shard's environment */
     /* Of a case's result: */
     DC_QUERY_CHECKS,
     DC_QUERY_WORST,

@@ -4,13 +4,6 @@
 
 #include <math.h>
 #include <signal.h>
-#include <time.h>
-
-double dc_now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 void dc_held_input_free(dc_held_input *input) {
     dc_subject_free(&input->subject);

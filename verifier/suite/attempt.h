@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_SUITE_ATTEMPT_H
 #define DC_VERIFIER_SUITE_ATTEMPT_H
 
+#include "verifier/base/clock.h"
 #include "verifier/base/room.h"
 #include "verifier/repeat/result.h"
 #include "verifier/suite/registry.h"
@@ -42,8 +43,5 @@ typedef struct dc_attempt {
  * caller frees the result and `names` either way. */
 bool dc_attempt_prepare(dc_attempt *attempt);
 void dc_attempt_judge(dc_attempt *attempt);
-
-/* Seconds on a clock that is never set. */
-double dc_now(void);
 
 #endif

@@ -93,13 +93,14 @@ static dc_rows *tables_of(dc_store *store) {
 void dc_copy_rows(dc_run_ref from, dc_run_ref to, int64_t shard) {
     copy c = {from, to, shard};
     c.result_shift =
-        dc_db_number(to.store, "SELECT max(result_id) + ? FROM results", 0) + 1 -
+        dc_rows_number(dc_db_statement(to.store, "SELECT max(result_id) FROM results")) + 1 -
         dc_db_number(from.store, "SELECT min(result_id) FROM results WHERE run_id = ?", from.id);
-    c.pattern_shift = dc_db_number(to.store, "SELECT max(pattern_id) + ? FROM patterns", 0) + 1 -
-                      dc_db_number(from.store,
-                                   "SELECT min(pattern_id) FROM patterns"
-                                   " JOIN results USING (result_id) WHERE run_id = ?",
-                                   from.id);
+    c.pattern_shift =
+        dc_rows_number(dc_db_statement(to.store, "SELECT max(pattern_id) FROM patterns")) + 1 -
+        dc_db_number(from.store,
+                     "SELECT min(pattern_id) FROM patterns"
+                     " JOIN results USING (result_id) WHERE run_id = ?",
+                     from.id);
     copy_table(&c, "INSERT OR IGNORE", "platforms",
                "platform_id IN (SELECT platform_id FROM results WHERE " OF_SHARD ")", false);
     copy_table(&c, "INSERT OR IGNORE", "outputs",

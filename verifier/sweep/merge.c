@@ -10,10 +10,6 @@
 
 #define MERGED " FROM sweeps WHERE only_shard IS NULL"
 
-static int64_t first_number(dc_rows *rows) {
-    return dc_rows_next(rows) ? sqlite3_column_int64(rows->statement, 0) : 0;
-}
-
 static int64_t add_run(dc_store *store, const dc_piece *piece, const char *uuid) {
     dc_db_run(store,
               "INSERT INTO runs (uuid, command, suite, seed, strict, started)"
@@ -27,7 +23,7 @@ static int64_t merge_whole(dc_store *store, dc_store *from, const dc_piece *piec
     dc_rows *row =
         dc_db_ask(store, "SELECT run_id, " DC_SQL_REVISION " AS revision FROM runs WHERE uuid = ?",
                   "t", piece->uuid);
-    int64_t run_id = first_number(row);
+    int64_t run_id = dc_rows_next(row) ? dc_row_int(row, "run_id") : 0;
     if (run_id && (dc_row_int(row, "revision") >= piece->revision || dc_run_is_live(store, run_id)))
         return run_id;
     run_id = run_id ? run_id : add_run(store, piece, piece->uuid);
@@ -42,7 +38,7 @@ static int64_t merge_whole(dc_store *store, dc_store *from, const dc_piece *piec
 /* A run has room for a shard if it lacks that one, or if the earlier of the two did not finish.
  * One with a failure is filled first, or a lucky second try would leave it behind. */
 static int64_t find_by_time(dc_store *store, const dc_piece *piece) {
-    return first_number(dc_db_ask(
+    return dc_rows_number(dc_db_ask(
         store,
         "SELECT run_id, (SELECT min(max(julianday(?1) - julianday(updated),"
         "  julianday(started) - julianday(?2), 0)) FROM shards WHERE run_id = sweeps.run_id)"
@@ -55,15 +51,15 @@ static int64_t find_by_time(dc_store *store, const dc_piece *piece) {
 }
 
 static int64_t find_sweep(dc_store *store, const dc_piece *piece) {
-    int64_t run_id = first_number(dc_db_ask(
+    int64_t run_id = dc_rows_number(dc_db_ask(
         store, "SELECT run_id" MERGED " AND run_id IN (SELECT run_id FROM shards WHERE uuid = ?)",
         "t", piece->uuid));
     if (run_id || !piece->sweep_id)
         return run_id ? run_id : find_by_time(store, piece);
-    return first_number(dc_db_ask(store,
-                                  "SELECT run_id" MERGED " AND sweep_id = ? AND shards = ?"
-                                  " AND coalesce(plan = ?, 1) ORDER BY run_id DESC",
-                                  "tit", piece->sweep_id, piece->shards, piece->plan));
+    return dc_rows_number(dc_db_ask(store,
+                                    "SELECT run_id" MERGED " AND sweep_id = ? AND shards = ?"
+                                    " AND coalesce(plan = ?, 1) ORDER BY run_id DESC",
+                                    "tit", piece->sweep_id, piece->shards, piece->plan));
 }
 
 static int64_t add_sweep(dc_store *store, const dc_piece *piece) {
@@ -78,12 +74,12 @@ static int64_t add_sweep(dc_store *store, const dc_piece *piece) {
 /* Of two attempts at a shard, one that found a failure counts, since a lucky second try disproves
  * nothing. Then comes one that finished, and then the later. */
 static bool is_news(dc_store *store, int64_t run_id, const dc_piece *piece) {
-    return !first_number(dc_db_ask(store,
-                                   "SELECT iif(uuid = ?1, revision >= ?2,"
-                                   " (" DC_SQL_RANK ", started, uuid) > (?3, ?4, ?1))"
-                                   " FROM shards WHERE run_id = ?5 AND shard = ?6",
-                                   "tiitii", piece->uuid, piece->revision, piece->rank,
-                                   piece->started, run_id, piece->shard));
+    return !dc_rows_number(dc_db_ask(store,
+                                     "SELECT iif(uuid = ?1, revision >= ?2,"
+                                     " (" DC_SQL_RANK ", started, uuid) > (?3, ?4, ?1))"
+                                     " FROM shards WHERE run_id = ?5 AND shard = ?6",
+                                     "tiitii", piece->uuid, piece->revision, piece->rank,
+                                     piece->started, run_id, piece->shard));
 }
 
 static int64_t merge_shard(dc_store *store, dc_store *from, const dc_piece *piece) {

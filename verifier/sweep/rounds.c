@@ -1,6 +1,6 @@
 #include "verifier/sweep/rounds.h"
 
-#include "verifier/suite/attempt.h"
+#include "verifier/base/clock.h"
 #include "verifier/suite/run.h"
 
 /* Beyond these, a further round's case is stored only if it fails or ends in an error. */
