@@ -8,6 +8,7 @@ option(DETCHECK_MPI "Build programs for the MPI and OpenSHMEM libraries that are
 option(DETCHECK_TESTS "Build the tests, which need cmocka" OFF)
 option(DETCHECK_WERROR "Treat the compiler's warnings as errors" OFF)
 option(DETCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(DETCHECK_FUZZ "Link the fuzz targets with libFuzzer, as scripts/fuzz does" OFF)
 set(DETCHECK_CUDA_OBJECTS "" CACHE PATH "An up-to-date build whose compiled CUDA kernels to use")
 
 include(cmake/Compiler.cmake)
@@ -23,3 +24,4 @@ add_subdirectory(reports)
 add_subdirectory(adapters)
 
 include(cmake/Python.cmake)
+include(cmake/Packages.cmake)

@@ -1,7 +1,7 @@
 add_library(corpus STATIC
   generators/collectives.c generators/design.c generators/generate.c generators/grid_design.c
   generators/grid_fields.c generators/grid_sets.c generators/inputs.c generators/layouts.c
-  generators/sets.c generators/values.c)
+  generators/matrix.c generators/matrix_sets.c generators/sets.c generators/values.c)
 target_link_libraries(corpus PUBLIC verifier)
 
 add_library(cpu_arithmetic STATIC
@@ -9,8 +9,8 @@ add_library(cpu_arithmetic STATIC
 target_link_libraries(cpu_arithmetic PUBLIC m)
 
 detcheck_plugin(cpu
-  kernels/cpu/plugin.c kernels/cpu/reduce.c kernels/cpu/scan.c kernels/cpu/scatter.c
-  kernels/cpu/segments.c)
+  kernels/cpu/csr.c kernels/cpu/plugin.c kernels/cpu/reduce.c kernels/cpu/scan.c
+  kernels/cpu/scatter.c kernels/cpu/segments.c)
 target_link_libraries(plugin_cpu PRIVATE cpu_arithmetic)
 
 detcheck_plugin(shmem
@@ -19,8 +19,8 @@ target_link_libraries(plugin_shmem PRIVATE cpu_arithmetic)
 
 detcheck_plugin(faulty
   kernels/faulty/collectives.c kernels/faulty/memory.c kernels/faulty/order.c
-  kernels/faulty/plugin.c kernels/faulty/structure.c kernels/faulty/updates.c
-  kernels/faulty/values.c)
+  kernels/faulty/plugin.c kernels/faulty/sparse.c kernels/faulty/structure.c
+  kernels/faulty/updates.c kernels/faulty/values.c)
 target_link_libraries(plugin_faulty PRIVATE cpu_arithmetic)
 # Its bugs are for detcheck to find, not for a sanitizer.
 target_compile_options(plugin_faulty PRIVATE -fno-sanitize=all)
@@ -53,7 +53,8 @@ foreach(header plugin.h types.h)
   detcheck_ship(../verifier/include/detcheck/${header} sources/detcheck/${header})
 endforeach()
 
-foreach(suite cub-reduce-by-key nightly quick selftest stencil-study)
+foreach(suite csr-scaling cub-reduce-by-key determinism-cost nightly quick scatter-contention
+              selftest stencil-scaling stencil-study)
   detcheck_ship(suites/${suite}.yaml suites/${suite}.yaml)
 endforeach()
 

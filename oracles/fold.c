@@ -2,29 +2,44 @@
 
 #include <math.h>
 
-void dc_fold_open(dc_fold *fold, dc_dtype dtype, dc_reduce reduce) {
-    const dc_type *type = &dc_types[dtype];
+/* The precision of a product's enclosure past which it is called undecided. */
+enum { LAST_PRECISION = 1 << 15 };
+
+static void open_mpfr(dc_fold *fold) {
+    const dc_type *type = &dc_types[fold->dtype];
     /* From the smallest subnormal to 2^64 times the largest value. */
     mpfr_prec_t whole_range = type->emax - type->emin + type->precision + 64;
-    fold->dtype = dtype;
-    fold->reduce = reduce;
-    mpfr_init2(fold->sum, whole_range);
-    mpfr_init2(fold->quotient, whole_range + 2);
+    fold->uses_mpfr = true;
+    fold->callers_emin = mpfr_get_emin();
+    fold->callers_emax = mpfr_get_emax();
+    mpfr_set_emin(mpfr_get_emin_min());
+    mpfr_set_emax(mpfr_get_emax_max());
+    mpfr_inits2(whole_range, fold->sides[0], fold->sides[1], fold->sum, (mpfr_ptr)0);
+    /* Enough more for the residual to be rounded only once, too. */
+    mpfr_init2(fold->quotient, whole_range + 128);
     mpfr_inits2(64, fold->term, fold->scaled, fold->lower, fold->upper, (mpfr_ptr)0);
 }
 
 void dc_fold_close(dc_fold *fold) {
-    mpfr_clears(fold->sum, fold->quotient, fold->term, fold->scaled, fold->lower, fold->upper,
-                (mpfr_ptr)0);
+    if (!fold->uses_mpfr)
+        return;
+    mpfr_clears(fold->sides[0], fold->sides[1], fold->sum, fold->quotient, fold->term, fold->scaled,
+                fold->lower, fold->upper, (mpfr_ptr)0);
+    mpfr_set_emin(fold->callers_emin);
+    mpfr_set_emax(fold->callers_emax);
 }
 
 void dc_fold_start(dc_fold *fold, mpfr_prec_t precision) {
-    long double unit = fold->reduce == DC_PROD;
-    fold->facts = (dc_exact){.up = unit, .down = unit, .grain = INT16_MAX, .least = INT16_MAX};
-    fold->word = dc_neutral(fold->dtype, fold->reduce);
-    fold->nans = fold->zeros = fold->negatives = 0;
-    fold->infinite[0] = fold->infinite[1] = false;
-    mpfr_set_zero(fold->sum, 1);
+    fold->seen = DC_NONE_SEEN;
+    fold->up = fold->down = fold->reduce == DC_PROD;
+    if (!dc_rounds(fold->dtype, fold->reduce)) {
+        fold->seen.word = dc_neutral(fold->dtype, fold->reduce);
+        return;
+    }
+    if (!fold->uses_mpfr)
+        open_mpfr(fold);
+    mpfr_set_zero(fold->sides[0], 1);
+    mpfr_set_zero(fold->sides[1], 1);
     if (fold->reduce == DC_PROD) {
         mpfr_set_prec(fold->lower, precision);
         mpfr_set_prec(fold->upper, precision);
@@ -53,53 +68,37 @@ static uint64_t combine(dc_dtype dtype, dc_reduce reduce, uint64_t a, uint64_t b
     }
 }
 
-/* For a finite term that is not zero. */
-static void add_number(dc_fold *fold, uint64_t bits, bool negative) {
-    dc_exact *facts = &fold->facts;
-    int exponent;
-    uint64_t significand = dc_split(fold->dtype, bits, &exponent);
-    long double magnitude = fabsl(dc_decode(fold->dtype, bits));
-    int grain = exponent + __builtin_ctzll(significand);
-    int least = exponent + 63 - __builtin_clzll(significand);
-    facts->grain = (int16_t)(grain < facts->grain ? grain : facts->grain);
-    facts->least = (int16_t)(least < facts->least ? least : facts->least);
+static void add_word(dc_fold *fold, uint64_t bits) {
+    dc_dtype dtype = fold->dtype;
+    dc_seen *seen = &fold->seen;
+    seen->terms++;
+    seen->subnormals += dc_is_subnormal(dtype, bits);
+    if (dc_is_nan(dtype, bits)) {
+        seen->nans++;
+        return;
+    }
+    seen->infinite[0] |= !dc_is_finite(dtype, bits);
+    seen->word = combine(dtype, fold->reduce, seen->word, bits);
+}
 
+static void add_term(dc_fold *fold, uint64_t bits) {
+    if (!dc_rounds(fold->dtype, fold->reduce)) {
+        add_word(fold, bits);
+        return;
+    }
+    int exponent;
+    uint64_t significand = dc_see(&fold->seen, fold->dtype, bits, &exponent);
+    if (!significand)
+        return;
     mpfr_set_ui_2exp(fold->term, significand, exponent, MPFR_RNDN);
     if (fold->reduce == DC_PROD) {
         mpfr_mul(fold->lower, fold->lower, fold->term, MPFR_RNDD);
         mpfr_mul(fold->upper, fold->upper, fold->term, MPFR_RNDU);
-        /* These stop once they are far outside every type's range. */
-        if (magnitude > 1 && facts->up < 0x1p4000L)
-            facts->up *= magnitude;
-        if (magnitude < 1 && facts->down > 0x1p-4000L)
-            facts->down *= magnitude;
-    } else if (negative) {
-        mpfr_sub(fold->sum, fold->sum, fold->term, MPFR_RNDN);
-        facts->down += magnitude;
+        dc_fold_reach(fold, fabsl(dc_decode(fold->dtype, bits)));
     } else {
-        mpfr_add(fold->sum, fold->sum, fold->term, MPFR_RNDN);
-        facts->up += magnitude;
+        mpfr_ptr side = fold->sides[(bits & dc_sign_bit(fold->dtype)) != 0];
+        mpfr_add(side, side, fold->term, MPFR_RNDN);
     }
-}
-
-void dc_fold_add(dc_fold *fold, uint64_t bits) {
-    dc_dtype dtype = fold->dtype;
-    bool negative = bits & dc_sign_bit(dtype);
-    fold->facts.terms++;
-    fold->facts.subnormal_terms += dc_is_subnormal(dtype, bits);
-    fold->negatives += negative;
-    if (dc_is_nan(dtype, bits)) {
-        fold->nans++;
-        return;
-    }
-    if (!dc_is_finite(dtype, bits))
-        fold->infinite[negative] = true;
-    if (!dc_rounds(dtype, fold->reduce))
-        fold->word = combine(dtype, fold->reduce, fold->word, bits);
-    else if (dc_is_zero(dtype, bits))
-        fold->zeros++;
-    else if (dc_is_finite(dtype, bits))
-        add_number(fold, bits, negative);
 }
 
 /* The floor of the wrapped sum over the count. */
@@ -112,8 +111,8 @@ static uint64_t integer_mean(dc_dtype dtype, uint64_t sum, uint64_t terms) {
 
 static void unrounded_result(const dc_fold *fold, dc_exact *exact) {
     exact->bits = fold->reduce == DC_MEAN
-                      ? integer_mean(fold->dtype, fold->word, (uint64_t)exact->terms)
-                      : fold->word;
+                      ? integer_mean(fold->dtype, fold->seen.word, (uint64_t)exact->terms)
+                      : fold->seen.word;
     exact->value = dc_decode(fold->dtype, exact->bits);
     if (dc_types[fold->dtype].is_float)
         dc_split(fold->dtype, exact->bits, &exact->ulp_exponent);
@@ -121,15 +120,29 @@ static void unrounded_result(const dc_fold *fold, dc_exact *exact) {
         exact->flags |= DC_IS_ZERO;
 }
 
+static void note_sides(const dc_fold *fold, dc_exact *exact) {
+    long top = INT16_MIN;
+    for (int side = 0; side < 2; side++) {
+        long exponent;
+        double fraction = mpfr_get_d_2exp(&exponent, fold->sides[side], MPFR_RNDU);
+        *(side ? &exact->down : &exact->up) = fraction * dc_power_of_two((int)exponent);
+        top = fraction > 0 && exponent - 1 > top ? exponent - 1 : top;
+    }
+    exact->grain = dc_settled_grain(exact->grain, (int)top);
+}
+
 static void sum_result(dc_fold *fold, dc_exact *exact) {
     dc_dtype dtype = fold->dtype;
-    if (fold->infinite[0] && fold->infinite[1]) {
+    note_sides(fold, exact);
+    mpfr_sub(fold->sum, fold->sides[0], fold->sides[1], MPFR_RNDN);
+    if (fold->seen.infinite[0] && fold->seen.infinite[1]) {
         exact->bits = dc_quiet_nan(dtype);
     } else if (exact->flags & DC_HAS_INFINITY) {
-        exact->bits = dc_infinity(dtype) | (fold->infinite[1] ? dc_sign_bit(dtype) : 0);
+        exact->bits = dc_infinity(dtype) | (fold->seen.infinite[1] ? dc_sign_bit(dtype) : 0);
     } else if (mpfr_zero_p(fold->sum)) {
-        /* Only terms that are all -0 can all be negative and sum to zero. */
-        exact->bits = fold->negatives == exact->terms ? dc_sign_bit(dtype) : 0;
+        /* Only terms that are all -0 can all be negative numbers and sum to zero. */
+        bool is_negative = fold->seen.negatives == exact->terms && !fold->seen.nans;
+        exact->bits = is_negative ? dc_sign_bit(dtype) : 0;
         exact->flags |= DC_IS_ZERO;
     } else if (fold->reduce == DC_SUM) {
         dc_round(dtype, fold->sum, fold->scaled, exact);
@@ -145,10 +158,10 @@ static void sum_result(dc_fold *fold, dc_exact *exact) {
 
 static void product_result(dc_fold *fold, dc_exact *exact) {
     dc_dtype dtype = fold->dtype;
-    bool negative = fold->negatives % 2;
+    bool negative = fold->seen.negatives % 2;
     if (exact->flags & DC_HAS_INFINITY) {
-        exact->bits = fold->zeros ? dc_quiet_nan(dtype) : dc_infinity(dtype);
-    } else if (fold->zeros) {
+        exact->bits = fold->seen.zeros ? dc_quiet_nan(dtype) : dc_infinity(dtype);
+    } else if (fold->seen.zeros) {
         exact->flags |= DC_IS_ZERO;
     } else {
         /* Rounding is monotonic: where both ends round alike, so does all between them. */
@@ -166,8 +179,13 @@ static void product_result(dc_fold *fold, dc_exact *exact) {
 }
 
 dc_exact dc_fold_result(dc_fold *fold) {
-    dc_exact exact = fold->facts;
-    if (fold->infinite[0] || fold->infinite[1])
+    dc_exact exact = {.up = fold->up,
+                      .down = fold->down,
+                      .terms = fold->seen.terms,
+                      .subnormal_terms = fold->seen.subnormals,
+                      .grain = (int16_t)fold->seen.grain,
+                      .least = (int16_t)fold->seen.least};
+    if (fold->seen.infinite[0] || fold->seen.infinite[1])
         exact.flags |= DC_HAS_INFINITY;
     if (!dc_rounds(fold->dtype, fold->reduce))
         unrounded_result(fold, &exact);
@@ -177,10 +195,33 @@ dc_exact dc_fold_result(dc_fold *fold) {
         sum_result(fold, &exact);
 
     exact.bits_without_nan = exact.bits;
-    if (fold->nans) {
+    if (fold->seen.nans) {
         exact.bits = dc_quiet_nan(fold->dtype);
         exact.flags &= ~(uint32_t)(DC_IS_ZERO | DC_UNDECIDED);
-        exact.flags |= DC_HAS_NAN | (fold->nans == exact.terms ? DC_ONLY_NAN : 0);
+        exact.flags |= DC_HAS_NAN | (fold->seen.nans == exact.terms ? DC_ONLY_NAN : 0);
     }
+    return exact;
+}
+
+dc_exact dc_fold_finish(dc_fold *fold, const dc_problem *problem, int64_t group) {
+    for (int64_t terms = dc_group_terms(problem, group);;) {
+        for (int64_t term = fold->seen.terms; term < terms; term++)
+            add_term(fold, dc_group_term(problem, group, term));
+        dc_exact exact = dc_fold_result(fold);
+        if (!(exact.flags & DC_UNDECIDED) || mpfr_get_prec(fold->lower) >= LAST_PRECISION)
+            return exact;
+        dc_fold_start(fold, 4 * mpfr_get_prec(fold->lower));
+    }
+}
+
+dc_exact dc_empty_result(const dc_problem *problem) {
+    dc_exact exact = {0};
+    if (!problem->groups.zero_when_empty)
+        exact.bits = dc_identity(problem->dtype, problem->reduce);
+    exact.bits_without_nan = exact.bits;
+    exact.value = dc_decode(problem->dtype, exact.bits);
+    exact.flags = exact.bits ? 0 : DC_IS_ZERO;
+    if (dc_types[problem->dtype].is_float)
+        dc_split(problem->dtype, exact.bits, &exact.ulp_exponent);
     return exact;
 }

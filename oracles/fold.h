@@ -4,32 +4,54 @@
 #define DC_ORACLES_FOLD_H
 
 #include "oracles/oracles.h"
+#include "oracles/seen.h"
 
 #include <mpfr.h>
+
+/* Bits of a product's enclosure on the first try. */
+enum { DC_FIRST_PRECISION = 128 };
 
 typedef struct dc_fold {
     dc_dtype dtype;
     dc_reduce reduce;
-    dc_exact facts; /* about the terms so far */
-    uint64_t word;  /* an integer's result, or the extreme among the terms that are not NaN */
-    int64_t nans;
-    int64_t zeros;
-    int64_t negatives;             /* terms with the sign bit set */
-    bool infinite[2];              /* whether +inf, and -inf, are among the terms */
-    mpfr_t sum;                    /* wide enough never to round */
-    mpfr_t lower, upper;           /* enclose the magnitude of a product */
-    mpfr_t term, quotient, scaled; /* scratch */
+    bool uses_mpfr; /* from the first group on whose result is rounded */
+    mpfr_exp_t callers_emin, callers_emax;
+    dc_seen seen;
+    mpfr_t sides[2];      /* the magnitudes of a sum's positive and negative terms; never rounded */
+    mpfr_t lower, upper;  /* enclose the magnitude of a product */
+    long double up, down; /* of a product */
+    mpfr_t sum, term, quotient, scaled; /* scratch */
 } dc_fold;
 
-void dc_fold_open(dc_fold *fold, dc_dtype dtype, dc_reduce reduce);
+/* Costs nothing until a group starts. Until it is closed, MPFR has its widest range. */
+static inline void dc_fold_open(dc_fold *fold, dc_dtype dtype, dc_reduce reduce) {
+    fold->dtype = dtype;
+    fold->reduce = reduce;
+    fold->uses_mpfr = false;
+}
+
 void dc_fold_close(dc_fold *fold);
 
 /* Starts a group. A product is enclosed with `precision` bits. */
 void dc_fold_start(dc_fold *fold, mpfr_prec_t precision);
-void dc_fold_add(dc_fold *fold, uint64_t bits);
 
 /* For at least one term. A product may come back DC_UNDECIDED: fold it again, more precisely. */
 dc_exact dc_fold_result(dc_fold *fold);
+
+/* Takes a factor's magnitude into `up` or `down`, which stop far outside every type's range. */
+static inline void dc_fold_reach(dc_fold *fold, long double magnitude) {
+    if (magnitude > 1 && fold->up < 0x1p4000L)
+        fold->up *= magnitude;
+    if (magnitude < 1 && fold->down > 0x1p-4000L)
+        fold->down *= magnitude;
+}
+
+/* Adds the terms of a group that the fold has not seen, and starts again while a product is
+ * undecided and more precision may help. */
+dc_exact dc_fold_finish(dc_fold *fold, const dc_problem *problem, int64_t group);
+
+/* The result of a group without terms. */
+dc_exact dc_empty_result(const dc_problem *problem);
 
 /* Rounds the nonzero `x` once, to nearest with ties to even, with gradual underflow and overflow
  * to infinity. Sets `bits`, `value`, `residual` and `ulp_exponent`. */

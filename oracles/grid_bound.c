@@ -1,13 +1,8 @@
-/* How wrong one step on a grid may be, in a correct kernel and in the double-double oracle. */
+/* How wrong one step on a grid may be, in a correct kernel and in the oracles, and their tables. */
+#include "oracles/fast/lanes.h"
 #include "oracles/grids.h"
 
 #include <math.h>
-
-/* Beyond the m of a sum of products. For a stencil, they leave room for the form u + r * lap. For a
- * wave, they count the longest path of any usual form: 5 roundings in a weight over the spacing's
- * square, 6 in (velocity dt)^2 and its product, 5 in the additions, 7 in 1 + d and the division by
- * it, and 1 for the source. */
-enum { STENCIL_ROUNDINGS = 4, WAVE_ROUNDINGS = 24 };
 
 static double fastest(const dc_problem *problem) {
     const dc_array *velocity = dc_arrays_find(&problem->inputs, "velocity");
@@ -22,7 +17,7 @@ static double fastest(const dc_problem *problem) {
 static dc_step_limits limits(const dc_problem *problem) {
     const dc_grid *grid = &problem->grid;
     double m = (double)grid->tap_count;
-    double roundings = m + (grid->is_wave ? WAVE_ROUNDINGS : STENCIL_ROUNDINGS);
+    double roundings = m + (grid->is_wave ? DC_WAVE_ROUNDINGS : DC_STENCIL_ROUNDINGS);
     double weights = 0;
     for (int64_t i = 0; i < grid->tap_count; i++)
         weights += fabs(grid->taps[i].weight);
@@ -39,11 +34,19 @@ static dc_step_limits limits(const dc_problem *problem) {
         step.underflow = roundings * fmax(fmax(fmax(a, courant), fmax(v2, grid->dt * grid->dt)), 1);
     }
     step.flush = 2 * step.underflow + step.growth + 2;
-    /* A compensated sum of m products is within (m 2^-53)^2 of their size (Ogita, Rump and Oishi),
+    /* A compensated sum of m products is within (2 m^2 + 11 m + 2) 2^-106 of their size,
      * and each further operation on pairs within a few times 2^-106. */
     step.doubt = (m + 8) * (m + 8) * 0x1p-104 / step.roundoff;
     return step;
 }
 
-const dc_grid_oracle dc_grids = {limits,        dc_grid_estimate, dc_grid_decide,
-                                 dc_norms_open, dc_norms_add,     dc_norms_close};
+static void estimate(const dc_step *step, dc_stretch *stretch) {
+    dc_usable_lanes(0)->estimate(step, stretch);
+}
+
+#define SHARED                                                                                     \
+    .limits = limits, .decide = dc_grid_decide, .norms_open = dc_norms_open,                       \
+    .norms_add = dc_norms_add, .norms_merge = dc_norms_merge, .norms_close = dc_norms_close
+
+const dc_grid_oracle dc_mpfr_grids = {SHARED, .estimate = dc_grid_derive};
+const dc_grid_oracle dc_fast_grids = {SHARED, .estimate = estimate, .authority = &dc_mpfr_grids};

@@ -9,7 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_PRECISION = 256, LAST_PRECISION = 1 << 13, MOST_STEPS = 2000, MOST_BYTES = 1 << 30 };
+enum { FIRST_PRECISION = 256, LAST_PRECISION = 1 << 13, MOST_BYTES = 1 << 30 };
+enum { FEW_STEPS = 3, MOST_STEPS = 2000 };
 
 typedef struct ball {
     mpfr_t middle;
@@ -86,10 +87,15 @@ static void fetch(cone *c, int64_t step, int64_t cell, ball *into) {
     const ball *known = is_given ? NULL : remember(c, step, cell);
     const dc_level *level = step < 0 ? c->first->before : c->first->now;
     into->radius = known ? known->radius : 0;
-    if (known)
+    if (known) {
         mpfr_set(into->middle, known->middle, MPFR_RNDN);
-    else
+    } else if (cell < 0 || level->known.data) {
         mpfr_set_d(into->middle, cell < 0 ? 0 : dc_cell(&level->known, cell), MPFR_RNDN);
+    } else {
+        mpfr_set_d(into->middle, level->high[cell], MPFR_RNDN);
+        if (level->low[cell] != 0)
+            widen(c, into, mpfr_add_d(into->middle, into->middle, level->low[cell], MPFR_RNDN));
+    }
 }
 
 static void scale_by_all(const cone *c, ball *b, const double *factors, int count) {
@@ -165,6 +171,17 @@ static void evaluate(cone *c, int64_t step, int64_t cell, ball *result) {
     mpfr_clear(term.middle);
 }
 
+void dc_grid_evaluate(const dc_step *step, int64_t cell, double *high, double *low) {
+    cone c = {.first = step, .problem = step->problem, .precision = FIRST_PRECISION};
+    ball result;
+    open_ball(&c, &result, 0);
+    evaluate(&c, 1, cell, &result);
+    *high = mpfr_get_d(result.middle, MPFR_RNDN);
+    mpfr_sub_d(result.middle, result.middle, *high, MPFR_RNDN);
+    *low = isfinite(*high) ? mpfr_get_d(result.middle, MPFR_RNDN) : 0;
+    mpfr_clear(result.middle);
+}
+
 static dc_exact round_number(dc_dtype dtype, mpfr_srcptr x, mpfr_ptr scratch) {
     dc_exact exact = {.terms = 1};
     if (mpfr_regular_p(x)) {
@@ -177,7 +194,8 @@ static dc_exact round_number(dc_dtype dtype, mpfr_srcptr x, mpfr_ptr scratch) {
     return exact;
 }
 
-static dc_exact round_ball(const cone *c, const ball *b) {
+/* With `insists`, a ball that rounds to zeros of both signs is undecided. */
+static dc_exact round_ball(const cone *c, const ball *b, bool insists) {
     dc_dtype dtype = c->problem->dtype;
     mpfr_t end;
     mpfr_t scratch;
@@ -187,7 +205,7 @@ static dc_exact round_ball(const cone *c, const ball *b) {
         mpfr_set_ld(end, side * b->radius, MPFR_RNDN);
         mpfr_add(end, end, b->middle, side < 0 ? MPFR_RNDD : MPFR_RNDU);
         uint64_t bits = round_number(dtype, end, scratch).bits;
-        if (!dc_same_value(dtype, bits, exact.bits))
+        if (!(insists ? dc_same_bits : dc_same_value)(dtype, bits, exact.bits))
             exact.flags |= DC_UNDECIDED;
         /* Terms that cancel by symmetry stay within any ball around 0. */
         else if (bits != exact.bits)
@@ -208,11 +226,14 @@ void dc_grid_decide(const dc_step *first, int64_t steps, const int64_t *cells, i
         cone c = {.first = first, .problem = first->problem, .precision = precision};
         ball result;
         open_ball(&c, &result, 0);
+        /* A few steps without a division come out exactly, given the bits. */
+        bool insists =
+            precision < LAST_PRECISION && steps <= (first->problem->grid.is_wave ? 1 : FEW_STEPS);
         open = false;
         for (int64_t i = 0; i < count && !c.failed; i++)
             if (exact[i].flags & DC_UNDECIDED) {
                 evaluate(&c, steps, cells[i], &result);
-                exact[i] = round_ball(&c, &result);
+                exact[i] = round_ball(&c, &result, insists);
                 open |= exact[i].flags & DC_UNDECIDED;
             }
         open &= !c.failed;

@@ -1,306 +1,373 @@
-/* One step on a grid in double-double, with the bound that a correct kernel keeps. */
+/* One step on a grid in double-double, with the bound that a correct kernel keeps. It is compiled
+ * once for each set of instructions. */
+#include "oracles/grid_pairs.h"
 #include "oracles/grids.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* Inlined into one function for each instruction set. */
-#define LANES static inline __attribute__((always_inline))
+/* A block of vectors keeps its sums in registers through all the taps, and hides their latency.
+ * FOR_VECTORS counts them in `j`. */
+enum { BLOCK = 4, FEW_TAPS = 128 };
+#define FOR_VECTORS(m) _Pragma("GCC unroll 4") for (int j = 0; j < (m).vectors; j++)
 
-/* Covers the roundings of the bound's own arithmetic. */
-#define UPWARD (1 + 0x1p-32)
+typedef enum kind { FLOATS, DOUBLES, ENCLOSED } kind;
 
-typedef struct pair {
-    double high, low;
-} pair;
+/* Constants, for which the functions below are specialised. */
+typedef struct mode {
+    kind kind;
+    int width;   /* in cells: 1, LANES or BLOCK * LANES */
+    int vectors; /* that those take */
+} mode;
 
-LANES pair exact_sum(double a, double b) {
-    double sum = a + b;
-    double part = sum - a;
-    return (pair){sum, (a - (sum - part)) + (b - part)};
+typedef struct term {
+    int64_t distance;
+    double weight, magnitude;
+    double carries; /* this much of its cell's slack */
+} term;
+
+/* For cells in a row whose terms lie at the same distances. */
+typedef struct plan {
+    const dc_step *step;
+    dc_stretch *s;
+    term *terms, *end;
+    double empty_sum; /* -0, or +0 if a term beyond the edge is */
+    bool keeps_zero;  /* terms of +0 give +0 */
+    double roundoff, underflow;
+    words irregular; /* some bit is set once a result is not finite */
+
+    const dc_array *velocity, *damp;
+    pair scale; /* (dt / spacing)^2 / denominator */
+} plan;
+
+typedef struct sum {
+    pair value;
+    reals size, carried;
+    words live; /* some term is not 0, even if its product underflows */
+} sum;
+
+DC_INLINE kind kind_of(const dc_level *level) {
+    return !level->known.data ? ENCLOSED : level->known.dtype == DC_F32 ? FLOATS : DOUBLES;
 }
 
-LANES pair exact_product(double a, double b) {
-    double product = a * b;
-    return (pair){product, __builtin_fma(a, b, -product)};
+DC_INLINE reals load(mode m, const void *cells, int64_t cell) {
+    const float *floats = cells;
+    const double *doubles = cells;
+    if (m.width == 1)
+        return spread(m.kind == FLOATS ? floats[cell] : doubles[cell]);
+    return m.kind == FLOATS ? floats_at(floats + cell) : doubles_at(doubles + cell);
 }
 
-LANES pair add(pair a, pair b) {
-    pair sum = exact_sum(a.high, b.high);
-    return exact_sum(sum.high, sum.low + (a.low + b.low));
+DC_INLINE const void *highs(kind k, const dc_level *level) {
+    return k == ENCLOSED ? level->high : level->known.data;
 }
 
-LANES pair multiply(pair a, pair b) {
-    pair product = exact_product(a.high, b.high);
-    return exact_sum(product.high, product.low + (a.high * b.low + a.low * b.high));
+DC_INLINE void store(int width, double *cells, reals x) {
+    memcpy(cells, &x, width == 1 ? sizeof(double) : sizeof x);
 }
 
-LANES pair divide(pair a, pair b) {
-    double first = a.high / b.high;
-    pair rest = add(a, multiply(b, (pair){-first, 0}));
-    return exact_sum(first, rest.high / b.high);
+/* A product of floats is exact, and so needs no FMA. */
+DC_INLINE reals add_product(mode m, reals a, reals b, reals c) {
+    return m.kind == FLOATS ? times_plus(a, b, c) : fused(a, b, c);
 }
 
-/* Cells of a level, side by side. `low` and `slack` are NULL for a known level. */
-typedef struct run {
-    const double *high, *low, *slack;
-} run;
-
-typedef struct buffer {
-    _Alignas(64) double high[DC_STRETCH], low[DC_STRETCH], slack[DC_STRETCH];
-} buffer;
-
-typedef struct sums {
-    _Alignas(64) double carried[DC_STRETCH]; /* the slack of the terms */
-    double live[DC_STRETCH]; /* 0 only if every term is, even where products underflow */
-} sums;
-
-LANES const double *widen(const dc_array *array, int64_t begin, int count, double *room) {
-    if (array->dtype == DC_F64)
-        return (const double *)array->data + begin;
-    const float *narrow = (const float *)array->data + begin;
-#pragma omp simd
-    for (int i = 0; i < count; i++)
-        room[i] = narrow[i];
-    return room;
-}
-
-LANES run run_of(const dc_level *level, int64_t begin, int count, double *room) {
-    return level->known.data ? (run){widen(&level->known, begin, count, room)}
-                             : (run){level->high + begin, level->low + begin, level->slack + begin};
-}
-
-/* A row's cells from the column `x`, which may lie beyond either end. */
-LANES run gather(const dc_step *step, int64_t row, int64_t x, int count, buffer *room) {
-    const dc_grid *grid = &step->problem->grid;
-    const dc_level *now = step->now;
-    if (x >= 0 && x + count <= grid->shape[2])
-        return run_of(now, row + x, count, room->high);
-    for (int i = 0; i < count; i++) {
-        int64_t at = dc_grid_wrap(grid, 2, x + i);
-        bool enclosed = at >= 0 && !now->known.data;
-        room->high[i] = at < 0     ? 0
-                        : enclosed ? now->high[row + at]
-                                   : dc_cell(&now->known, row + at);
-        room->low[i] = enclosed ? now->low[row + at] : 0;
-        room->slack[i] = enclosed ? now->slack[row + at] : 0;
+/* The bits of a block's cells, and of their slack, or-ed together. */
+DC_INLINE words bits_of(kind k, const dc_level *level, int64_t cell) {
+    const char *bytes = (const char *)highs(k, level) + cell * (k == FLOATS ? 4 : 8);
+    int vectors = k == FLOATS ? BLOCK / 2 : BLOCK;
+    words bits = {0};
+#pragma GCC unroll 4
+    for (int64_t j = 0; j < vectors; j++) {
+        words part;
+        memcpy(&part, bytes + j * VECTOR_BYTES, sizeof part);
+        bits |= k == ENCLOSED ? part | (words)doubles_at(level->slack + cell + j * LANES) : part;
     }
-    return (run){room->high, room->low, room->slack};
+    return bits;
 }
-
-static const double zeros[DC_STRETCH];
 
 /* Fields are often +0 nearly everywhere. */
-LANES bool is_zero(const dc_level *level, int64_t begin, int count) {
-    size_t width = level->known.data ? (size_t)dc_types[level->known.dtype].bytes : sizeof(double);
-    size_t bytes = width * (size_t)count;
-    return level->known.data
-               ? memcmp((char *)level->known.data + (size_t)begin * width, zeros, bytes) == 0
-               : memcmp(level->slack + begin, zeros, bytes) == 0 &&
-                     memcmp(level->high + begin, zeros, bytes) == 0;
+DC_INLINE bool stays_zero(const plan *p, kind k, int64_t cell) {
+    const dc_level *before = p->step->before;
+    words bits = bits_of(k, p->step->now, cell);
+    if (any_bit(bits) || !p->keeps_zero)
+        return false;
+    for (const term *t = p->terms; t < p->end; t++)
+        bits |= bits_of(k, p->step->now, cell + t->distance);
+    return !any_bit(p->velocity ? bits | bits_of(kind_of(before), before, cell) : bits);
 }
 
-/* Taps go in fours, which keeps the sums in registers and several rows on their way from memory. */
-enum { BATCH = 4 };
-
-typedef struct batch {
-    int count;
-    run cells[BATCH];
-    double weights[BATCH], carried_weights[BATCH];
-    buffer rooms[BATCH];
-} batch;
-
-LANES void add_taps(dc_stretch *s, sums *t, const batch *b, int count, bool enclosed) {
-#pragma omp simd
-    for (int i = 0; i < s->count; i++) {
-        double high = s->high[i];
-        double low = s->low[i];
-        double size = s->size[i];
-        double live = t->live[i];
-        double carried = t->carried[i];
-#pragma GCC unroll 4
-        for (int k = 0; k < count; k++) {
-            pair product = exact_product(b->weights[k], b->cells[k].high[i]);
-            pair sum = exact_sum(high, product.high);
-            double most = fabs(b->cells[k].high[i]);
-            if (enclosed) {
-                product.low = __builtin_fma(b->weights[k], b->cells[k].low[i], product.low);
-                carried = __builtin_fma(b->carried_weights[k], b->cells[k].slack[i], carried);
-                most += b->cells[k].slack[i];
-            }
-            high = sum.high;
-            low += sum.low + product.low;
-            size = __builtin_fma(fabs(b->weights[k]), most, size);
-            live += most;
+DC_INLINE void add_sizes(const plan *p, mode m, int64_t cell, sum *sums) {
+    const dc_level *now = p->step->now;
+    const void *high = highs(m.kind, now);
+    FOR_VECTORS (m)
+        sums[j].size = sums[j].carried = spread(0);
+    for (const term *t = p->terms; t < p->end; t++)
+        FOR_VECTORS (m) {
+            int64_t at = cell + t->distance + (int64_t)j * LANES;
+            sums[j].size =
+                add_product(m, spread(t->magnitude), magnitude(load(m, high, at)), sums[j].size);
+            if (m.kind == ENCLOSED)
+                sums[j].carried =
+                    fused(spread(t->carries), load(m, now->slack, at), sums[j].carried);
         }
-        s->high[i] = high;
-        s->low[i] = low;
-        s->size[i] = size;
-        t->live[i] = live;
-        t->carried[i] = carried;
+}
+
+/* Starting from -3 size keeps every partial sum between -4 and -2 sizes. The difference of two is
+ * then exact (Sterbenz), and one more FMA gives what a step lost: at most 4 u size, for u = 2^-53.
+ * Adding up m such losses, with the low parts' products, errs by (2 m^2 + 11 m + 2) u^2 size at
+ * most. Where all terms are zeros the start is one too, and the sum gets the sign that is due. */
+DC_INLINE void add_values(const plan *p, mode m, int64_t cell, sum *sums) {
+    const dc_level *now = p->step->now;
+    const void *high = highs(m.kind, now);
+    pair running[BLOCK];
+    FOR_VECTORS (m)
+        running[j] = (pair){p->empty_sum - 3 * sums[j].size, spread(0)};
+    for (const term *t = p->terms; t < p->end; t++)
+        FOR_VECTORS (m) {
+            int64_t at = cell + t->distance + (int64_t)j * LANES;
+            reals weight = spread(t->weight);
+            reals x = load(m, high, at);
+            reals next = add_product(m, weight, x, running[j].high);
+            reals lost = add_product(m, weight, x, running[j].high - next);
+            if (m.kind == ENCLOSED)
+                lost = fused(weight, load(m, now->low, at), lost);
+            running[j] = (pair){next, running[j].low + lost};
+        }
+    FOR_VECTORS (m) {
+        words is_zero = (words)(sums[j].size == 0);
+        pair x = exact_sum(running[j].high + 3 * sums[j].size, running[j].low);
+        x.high = (reals)((words)x.high | (is_zero & (words)running[j].high));
+        sums[j].value = x;
     }
 }
 
-LANES void add_batch(dc_stretch *s, sums *t, batch *b, bool enclosed) {
-    for (; b->count > 1 && b->count < BATCH; b->count++) {
-        b->cells[b->count] = (run){zeros, zeros, zeros};
-        b->weights[b->count] = b->carried_weights[b->count] = 0;
+DC_INLINE void find_live(const plan *p, mode m, int64_t cell, sum *sums) {
+    const dc_level *now = p->step->now;
+    words doubtful = {0};
+    FOR_VECTORS (m) {
+        sums[j].live = (words)(sums[j].size != 0);
+        doubtful |= ~sums[j].live;
     }
-    if (b->count == 1)
-        enclosed ? add_taps(s, t, b, 1, true) : add_taps(s, t, b, 1, false);
-    else if (b->count)
-        enclosed ? add_taps(s, t, b, BATCH, true) : add_taps(s, t, b, BATCH, false);
-    b->count = 0;
+    if (m.kind == FLOATS || !any_bit(doubtful))
+        return;
+    for (const term *t = p->terms; t < p->end; t++)
+        FOR_VECTORS (m) {
+            int64_t at = cell + t->distance + (int64_t)j * LANES;
+            sums[j].live |= (words)(load(m, highs(m.kind, now), at) != 0);
+            if (m.kind == ENCLOSED)
+                sums[j].live |= (words)(load(m, now->slack, at) != 0);
+        }
 }
 
-LANES run whole(run cells) {
-    return cells.low ? cells : (run){cells.high, zeros, zeros};
+DC_INLINE void put(plan *p, int width, int64_t cell, sum x) {
+    dc_stretch *s = p->s;
+    int64_t i = cell - s->begin;
+    reals slack = (x.carried + p->roundoff * x.size) * DC_UPWARD +
+                  where(x.live | (words)(x.size != 0), spread(p->underflow));
+    p->irregular |= (words)(x.value.low * 0 != 0);
+    store(width, s->high + i, x.value.high);
+    store(width, s->low + i, x.value.low);
+    store(width, s->size + i, x.size);
+    store(width, s->slack + i, smaller(slack, spread(INFINITY)));
 }
 
 /* The bound is (m + 4) u (sum |w u| + 2 |u_centre|) + m eta, on the kernel's own values. */
-LANES void end_stencil(const dc_step *step, dc_stretch *s) {
-    double room[DC_STRETCH];
-    run centre = whole(run_of(step->now, s->begin, s->count, room));
-#pragma omp simd
-    for (int i = 0; i < s->count; i++) {
-        /* An infinity leaves NaN in the low part. */
-        double low = fabs(s->low[i]) < INFINITY ? s->low[i] : 0;
-        pair sum = exact_sum(s->high[i], low);
-        double own = fabs(centre.high[i]) + centre.slack[i];
-        s->high[i] = sum.high;
-        s->low[i] = sum.low;
-        s->size[i] += own == own ? 2 * own : 0;
+DC_INLINE void end_stencil(plan *p, mode m, int64_t cell, sum x) {
+    const dc_level *now = p->step->now;
+    reals own = magnitude(load(m, highs(m.kind, now), cell));
+    if (m.kind == ENCLOSED) {
+        own += load(m, now->slack, cell);
+        x.size += x.carried;
     }
+    x.size += where((words)(own >= 0), own + own);
+    put(p, m.width, cell, x);
 }
 
-LANES bool has_source(const dc_step *step, const dc_stretch *s) {
-    const dc_array *index = dc_arrays_find(&step->problem->inputs, "source_index");
-    bool has = false;
-    for (int64_t p = 0; index && p < index->count; p++)
-        has |= dc_get(index, p) - (uint64_t)s->begin < (uint64_t)s->count;
-    return has;
+typedef struct enclosure {
+    pair value;
+    reals slack;
+} enclosure;
+
+DC_INLINE enclosure enclosure_at(const dc_level *level, int width, int64_t cell) {
+    mode m = {kind_of(level), width};
+    if (m.kind != ENCLOSED)
+        return (enclosure){{load(m, level->known.data, cell)}};
+    return (enclosure){{load(m, level->high, cell), load(m, level->low, cell)},
+                       load(m, level->slack, cell)};
 }
 
-LANES void add_sources(const dc_step *step, dc_stretch *s, sums *t, const double *velocity) {
-    const dc_array *source = dc_arrays_find(&step->problem->inputs, "source");
-    const dc_array *index = dc_arrays_find(&step->problem->inputs, "source_index");
-    for (int64_t p = 0; source && p < index->count; p++) {
-        int64_t i = (int64_t)dc_get(index, p) - s->begin;
-        if (i < 0 || i >= s->count)
-            continue;
-        pair root = exact_product(velocity[i], step->problem->grid.dt);
-        double amount = dc_cell(source, step->number * index->count + p);
-        pair term = multiply(multiply(root, root), (pair){amount, 0});
-        pair sum = add((pair){s->high[i], s->low[i]}, term);
-        s->high[i] = sum.high;
-        s->low[i] = sum.low;
-        s->size[i] += fabs(term.high);
-        t->live[i] += fabs(amount);
-    }
-}
-
-LANES void end_wave(const dc_step *step, dc_stretch *s, sums *t) {
-    const dc_grid *grid = &step->problem->grid;
-    const dc_arrays *inputs = &step->problem->inputs;
-    double room[4][DC_STRETCH];
-    run u = whole(run_of(step->now, s->begin, s->count, room[0]));
-    run before = whole(run_of(step->before, s->begin, s->count, room[1]));
-    const double *velocity = widen(dc_arrays_find(inputs, "velocity"), s->begin, s->count, room[2]);
-    const double *damp = widen(dc_arrays_find(inputs, "damp"), s->begin, s->count, room[3]);
-    pair ratio = divide((pair){grid->dt, 0}, (pair){grid->spacing, 0});
-    pair scale = divide(multiply(ratio, ratio), (pair){grid->denominator, 0});
+/* As u + (a lap + u - u_prev) / (1 + d), which without damping needs no division. */
+DC_INLINE void end_wave(plan *p, int width, int64_t cell, sum x) {
+    const dc_grid *grid = &p->step->problem->grid;
+    mode medium = {p->velocity->dtype == DC_F32 ? FLOATS : DOUBLES, width};
+    enclosure u = enclosure_at(p->step->now, width, cell);
+    enclosure before = enclosure_at(p->step->before, width, cell);
+    reals velocity = load(medium, p->velocity->data, cell);
+    reals damp = load(medium, p->damp->data, cell);
     double centre = grid->taps[grid->tap_count / 2].weight;
-    double dt = grid->dt;
-#pragma omp simd
-    for (int i = 0; i < s->count; i++) {
-        pair v2 = exact_product(velocity[i], velocity[i]);
-        pair a = multiply(v2, scale);
-        pair d = multiply(v2, exact_product(damp[i], dt));
-        pair one_d = add(d, (pair){1, 0});
-        pair two_d = add(d, (pair){2, 0});
-        pair x = multiply(a, exact_sum(s->high[i], s->low[i]));
-        x = add(x, multiply(two_d, (pair){u.high[i], u.low[i]}));
-        x = divide(add(x, (pair){-before.high[i], -before.low[i]}), one_d);
-        double earlier = fabs(before.high[i]) + before.slack[i];
-        double own = two_d.high * (fabs(u.high[i]) + u.slack[i]);
-        s->high[i] = x.high;
-        s->low[i] = x.low;
-        s->size[i] = (a.high * s->size[i] + own + earlier) / one_d.high;
-        /* The centre's two weights partly cancel. */
-        t->carried[i] = (a.high * t->carried[i] + fabs(a.high * centre + two_d.high) * u.slack[i] +
-                         before.slack[i]) /
-                        one_d.high;
-        t->live[i] += earlier;
+    pair v2 = exact_product(velocity, velocity);
+    pair a = multiply(v2, p->scale);
+    pair change =
+        add(multiply(a, x.value), add(u.value, (pair){-before.value.high, -before.value.low}));
+    reals two_d = spread(2);
+    reals inverse = spread(1);
+    if (any_bit((words)damp)) {
+        pair one_d = add(multiply(v2, exact_product(damp, spread(grid->dt))), (pair){spread(1)});
+        change = divide(change, one_d);
+        two_d = one_d.high + 1;
+        inverse = 1 / one_d.high;
     }
-    add_sources(step, s, t, velocity);
+    x.value = add(u.value, change);
+    /* Near underflow, a pair loses its low part. All bits set are a NaN. */
+    words is_tiny = (words)(velocity != 0) & ~(words)(smaller(a.high, v2.high) >= 0x1p-700);
+    x.value.low = (reals)((words)x.value.low | is_tiny);
+
+    reals earlier = magnitude(before.value.high) + before.slack;
+    reals own = two_d * (magnitude(u.value.high) + u.slack);
+    x.size = (a.high * (x.size + x.carried + fabs(centre) * u.slack) + own + earlier) * inverse;
+    /* The centre's two weights partly cancel. */
+    x.carried = (a.high * x.carried + magnitude(a.high * centre + two_d) * u.slack + before.slack) *
+                inverse;
+    x.live |= (words)(earlier != 0);
+    put(p, width, cell, x);
 }
 
-LANES void estimate(const dc_step *step, dc_stretch *s) {
-    const dc_grid *grid = &step->problem->grid;
-    const dc_type *type = &dc_types[step->problem->dtype];
-    dc_point3 first = dc_grid_point(grid, s->begin);
-    batch b;
-    sums t;
-    b.count = 0;
-    double *cleared[] = {s->high, s->low, s->size, s->slack, t.carried, t.live};
-    for (int i = 0; i < DC_COUNT(cleared); i++)
-        memset(cleared[i], 0, sizeof(double) * (size_t)s->count);
-    s->is_zero = is_zero(step->now, s->begin, s->count);
-    for (const dc_tap *tap = grid->taps; tap < grid->taps + grid->tap_count; tap++) {
-        int64_t to_row[DC_AXES] = {tap->offset[0], tap->offset[1], -first.at[2]};
-        int64_t row = dc_grid_neighbour(grid, first, to_row);
-        int64_t x = first.at[2] + tap->offset[2];
-        if (row < 0 ||
-            (x >= 0 && x + s->count <= grid->shape[2] && is_zero(step->now, row + x, s->count)))
+static void end_waves(plan *p, int width, int64_t cell, const sum *sums) {
+    if (width == 1)
+        end_wave(p, 1, cell, *sums);
+    for (int i = 0; width > 1 && i < width; i += LANES)
+        end_wave(p, LANES, cell + i, sums[i / LANES]);
+}
+
+/* The last cells overlap those before them, so that nothing is read beyond the run. */
+DC_INLINE void walk(plan *p, mode m, int64_t begin, int64_t end) {
+    for (int64_t next = begin; next < end; next += m.width) {
+        int64_t cell = next < end - m.width ? next : end - m.width;
+        sum sums[BLOCK];
+        if (m.width > LANES && stays_zero(p, m.kind, cell)) {
+            FOR_VECTORS (m) {
+                int64_t i = cell - p->s->begin + (int64_t)j * LANES;
+                store(LANES, p->s->high + i, spread(0));
+                store(LANES, p->s->low + i, spread(0));
+                store(LANES, p->s->size + i, spread(0));
+                store(LANES, p->s->slack + i, spread(0));
+            }
             continue;
-        s->is_zero = false;
-        b.cells[b.count] = gather(step, row, x, s->count, &b.rooms[b.count]);
-        b.weights[b.count] = tap->weight;
-        b.carried_weights[b.count++] = grid->is_wave && dc_is_centre(tap) ? 0 : fabs(tap->weight);
-        if (b.count == BATCH)
-            add_batch(s, &t, &b, !step->now->known.data);
+        }
+        p->s->is_zero = false;
+        add_sizes(p, m, cell, sums);
+        add_values(p, m, cell, sums);
+        find_live(p, m, cell, sums);
+        if (p->velocity) {
+            sum copies[BLOCK]; /* so that `sums` can stay in registers */
+            FOR_VECTORS (m)
+                copies[j] = sums[j];
+            end_waves(p, m.width, cell, copies);
+        } else {
+            FOR_VECTORS (m)
+                end_stencil(p, m, cell + (int64_t)j * LANES, sums[j]);
+        }
     }
-    add_batch(s, &t, &b, !step->now->known.data);
-    if (grid->is_wave)
-        s->is_zero =
-            s->is_zero && is_zero(step->before, s->begin, s->count) && !has_source(step, s);
-    if (s->is_zero)
-        return;
-    if (grid->is_wave)
-        end_wave(step, s, &t);
+}
+
+DC_INLINE void walk_as(plan *p, kind k, int64_t begin, int64_t end) {
+    if (end - begin >= (int64_t)BLOCK * LANES)
+        walk(p, (mode){k, BLOCK * LANES, BLOCK}, begin, end);
+    else if (end - begin >= LANES)
+        walk(p, (mode){k, LANES, 1}, begin, end);
     else
-        end_stencil(step, s);
-    double roundoff = step->limits->roundoff;
-    double underflow = ldexp(step->limits->underflow, type->emin - type->precision + 1);
-#pragma omp simd
-    for (int i = 0; i < s->count; i++) {
-        double slack = (t.carried[i] + roundoff * s->size[i]) * UPWARD +
-                       (t.live[i] + s->size[i] != 0 ? underflow : 0);
-        s->slack[i] = slack == slack ? slack : INFINITY;
+        walk(p, (mode){k, 1, 1}, begin, end);
+}
+
+static void list_terms(plan *p, dc_point3 point, int64_t cell) {
+    const dc_grid *grid = &p->step->problem->grid;
+    bool is_inner = !dc_near_edge(grid, 0, point.at[0]) && !dc_near_edge(grid, 1, point.at[1]) &&
+                    !dc_near_edge(grid, 2, point.at[2]);
+    p->end = p->terms;
+    p->empty_sum = -0.0;
+    p->keeps_zero = false;
+    for (const dc_tap *tap = grid->taps; tap < grid->taps + grid->tap_count; tap++) {
+        const int64_t *by = tap->offset;
+        int64_t at = is_inner ? cell + (by[0] * grid->shape[1] + by[1]) * grid->shape[2] + by[2]
+                              : dc_grid_neighbour(grid, point, by);
+        double weight = tap->weight;
+        p->keeps_zero |= weight > 0;
+        if (at >= 0)
+            *p->end++ = (term){at - cell, weight, fabs(weight),
+                               grid->is_wave && at == cell ? 0 : fabs(weight)};
+        else if (weight > 0)
+            p->empty_sum = 0;
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2,fma"))) static void estimate_avx2(const dc_step *step, dc_stretch *s) {
-    estimate(step, s);
+/* Near either end of a row, each cell has distances of its own. */
+static void walk_stretch(plan *p) {
+    const dc_grid *grid = &p->step->problem->grid;
+    kind k = kind_of(p->step->now);
+    dc_point3 point = dc_grid_point(grid, p->s->begin);
+    for (int64_t cell = p->s->begin, end = cell + p->s->count; cell < end;) {
+        int64_t count =
+            dc_near_edge(grid, 2, point.at[2]) ? 1 : grid->shape[2] - grid->radius[2] - point.at[2];
+        count = count < end - cell ? count : end - cell;
+        list_terms(p, point, cell);
+        if (k == FLOATS)
+            walk_as(p, FLOATS, cell, cell + count);
+        else if (k == DOUBLES)
+            walk_as(p, DOUBLES, cell, cell + count);
+        else
+            walk_as(p, ENCLOSED, cell, cell + count);
+        cell += count;
+        point.at[2] += count;
+    }
 }
 
-__attribute__((target("avx512f,avx512dq,fma"))) static void estimate_avx512(const dc_step *step,
-                                                                            dc_stretch *s) {
-    estimate(step, s);
+static void plan_wave(plan *p) {
+    const dc_problem *problem = p->step->problem;
+    const dc_grid *grid = &problem->grid;
+    pair ratio = divide((pair){spread(grid->dt)}, (pair){spread(grid->spacing)});
+    p->velocity = dc_arrays_find(&problem->inputs, "velocity");
+    p->damp = dc_arrays_find(&problem->inputs, "damp");
+    p->scale = divide(multiply(ratio, ratio), (pair){spread(grid->denominator)});
 }
-#endif
 
-void dc_grid_estimate(const dc_step *step, dc_stretch *stretch) {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512dq")) {
-        estimate_avx512(step, stretch);
+/* Each cell once, however many sources share it. */
+static void derive_sources(const dc_step *step, const dc_array *index, dc_stretch *s) {
+    bool done[DC_STRETCH] = {0};
+    for (int64_t point = 0; point < index->count; point++) {
+        uint64_t i = dc_get(index, point) - (uint64_t)s->begin;
+        if (i < (uint64_t)s->count && !done[i]) {
+            dc_grid_derive_cell(step, s, (int)i);
+            done[i] = true;
+        }
+    }
+}
+
+/* MPFR takes the cells with a source, and those beyond the range of pairs. */
+void DC_GRID_ESTIMATE(const dc_step *step, dc_stretch *s) {
+    const dc_problem *problem = step->problem;
+    size_t taps = (size_t)problem->grid.tap_count;
+    term few[FEW_TAPS];
+    plan p;
+    p.terms = taps <= FEW_TAPS ? few : malloc(taps * sizeof(term));
+    if (!p.terms) {
+        dc_grid_derive(step, s);
         return;
     }
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-        estimate_avx2(step, stretch);
-        return;
-    }
-#endif
-    estimate(step, stretch);
+    p.step = step;
+    p.s = s;
+    p.roundoff = step->limits->roundoff;
+    p.underflow = dc_step_underflow(step);
+    p.irregular = (words){0};
+    p.velocity = NULL;
+    if (problem->grid.is_wave)
+        plan_wave(&p);
+    s->is_zero = true;
+    walk_stretch(&p);
+    if (p.terms != few)
+        free(p.terms);
+    for (int i = 0; any_bit(p.irregular) && i < s->count; i++)
+        if (!isfinite(s->low[i]))
+            dc_grid_derive_cell(step, s, i);
+    const dc_array *index = p.velocity ? dc_arrays_find(&problem->inputs, "source_index") : NULL;
+    if (index)
+        derive_sources(step, index, s);
 }

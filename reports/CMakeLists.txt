@@ -3,6 +3,12 @@ add_library(reports STATIC
   terminal_collectives.c terminal_tables.c)
 target_link_libraries(reports PUBLIC verifier PkgConfig::JANSSON)
 
+add_subdirectory(bisect)
 add_subdirectory(history)
 add_subdirectory(html)
+add_subdirectory(order)
+add_subdirectory(race)
 add_subdirectory(sheets)
+add_subdirectory(study)
+add_subdirectory(shrink)
+add_subdirectory(timing)

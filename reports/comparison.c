@@ -94,13 +94,9 @@ void dc_comparison_text(const dc_comparison *c, dc_text *text) {
                          c->note ? "agree as far as they were printed" : "have the same bits");
 }
 
-static json_t *real_of(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *norms_of(dc_norms norms) {
-    return json_pack("{sososo}", "l1", real_of(norms.l1), "l2", real_of(norms.l2), "max",
-                     real_of(norms.max));
+    return json_pack("{sososo}", "l1", dc_json_real(norms.l1), "l2", dc_json_real(norms.l2), "max",
+                     dc_json_real(norms.max));
 }
 
 static json_t *pair_of(dc_dtype dtype, const dc_pair *pair) {
@@ -108,7 +104,7 @@ static json_t *pair_of(dc_dtype dtype, const dc_pair *pair) {
         return json_null();
     return json_pack("{sIssssssso}", "index", (json_int_t)pair->index, "cell", pair->place.text,
                      "a_bits", dc_bits_text(dtype, pair->bits[0]).text, "b_bits",
-                     dc_bits_text(dtype, pair->bits[1]).text, "ulp", real_of(pair->ulps));
+                     dc_bits_text(dtype, pair->bits[1]).text, "ulp", dc_json_real(pair->ulps));
 }
 
 void dc_comparison_json(const dc_comparison *c, dc_text *text) {
@@ -120,7 +116,7 @@ void dc_comparison_json(const dc_comparison *c, dc_text *text) {
     while (bins && !c->histogram[bins - 1])
         bins--;
     for (int bin = 0; bin < bins; bin++)
-        json_array_append_new(histogram, json_integer(c->histogram[bin]));
+        dc_json_append(&histogram, json_integer(c->histogram[bin]));
     json_t *report = json_pack(
         "{sisssisososssssIsIsIsosososo ss?ss?so sbs{sososo}}", "schema", 1, "verdict",
         c->verdict == DC_OK       ? "pass"
@@ -129,14 +125,14 @@ void dc_comparison_json(const dc_comparison *c, dc_text *text) {
         "exit_status", c->verdict, "a", dc_json_text(c->files[0]), "b", dc_json_text(c->files[1]),
         "dtype", dc_dtype_names[dtype], "shape", dc_array_shape_text(c->array).text, "elements",
         (json_int_t)c->array->count, "differing", (json_int_t)region->cells, "not_finite",
-        (json_int_t)c->not_finite, "max_ulp", real_of(c->widest.ulps), "histogram", histogram,
+        (json_int_t)c->not_finite, "max_ulp", dc_json_real(c->widest.ulps), "histogram", histogram,
         "first", pair_of(dtype, &c->first), "widest", pair_of(dtype, &c->widest), "extent",
         *region->extent.text ? region->extent.text : NULL, "seams",
         has_seams ? region->partition.text : NULL, "seam_distance",
         has_seams ? json_integer(region->farthest) : json_null(), "flushing", c->flushing, "norms",
         "a", norms_of(c->norms.field), "b", norms_of(c->norms.reference), "difference",
         norms_of(c->norms.difference));
-    json_object_set_new(report, "note", c->note ? dc_json_text(c->note) : json_null());
+    dc_json_set(&report, "note", dc_json_text(c->note));
     dc_text_add_json(text, report, JSON_INDENT(1) | JSON_REAL_PRECISION(17));
     dc_text_add(text, "\n");
 }

@@ -1,6 +1,7 @@
 #include "reports/details.h"
 
 #include "reports/escape.h"
+#include "verifier/history/stored.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -36,6 +37,10 @@ const char *dc_verdict_words(dc_verdict verdict) {
                                         [DC_XPASS] = "passed unexpectedly",
                                         [DC_ERROR] = "ended in an error"};
     return words[verdict];
+}
+
+const char *dc_run_word(const dc_rows *run) {
+    return dc_row_text(run, "verdict") ? dc_row_text(run, "verdict") : "interrupted";
 }
 
 const char *dc_row_words(const dc_rows *row, const char *column) {
@@ -179,6 +184,22 @@ static void add_check(const dc_rows *row, const dc_rows *check, bool every_check
         dc_text_add_line(text, "    seen in %s", dc_row_text(check, "seen_in"));
 }
 
+/* The program is named as in the rerun command. */
+void dc_add_next_step(dc_store *store, const dc_rows *row, dc_text *text) {
+    const char *rerun = dc_row_words(row, "rerun");
+    bool is_plain = *rerun != '\'' && !dc_row_is(row, "form", "function");
+    dc_text db = {0};
+    if (!dc_row_text(row, "cause") || !dc_can_rerun(dc_row_words(row, "form"), rerun))
+        return;
+    if (strcmp(dc_store_path(store), "detcheck.db") != 0) {
+        dc_text_add(&db, " --db");
+        dc_text_add_word(&db, dc_store_path(store));
+    }
+    dc_text_add_line(text, "  why: %.*s explain %s%s", is_plain ? (int)strcspn(rerun, " ") : -1,
+                     is_plain ? rerun : "detcheck", dc_row_words(row, "case_id"), dc_text_get(&db));
+    dc_text_free_part(&db, text);
+}
+
 void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text) {
     const char *evidence = dc_row_words(row, "evidence");
     if (dc_row_text(row, "reason"))
@@ -196,5 +217,6 @@ void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_te
     if (dc_row_text(row, "cause"))
         dc_text_add_line(text, "  cause: %s%s%s", dc_row_text(row, "cause"), *evidence ? ": " : "",
                          evidence);
+    dc_add_next_step(store, row, text);
     dc_text_add_line(text, "  rerun: %s", dc_row_words(row, "rerun"));
 }

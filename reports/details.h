@@ -11,6 +11,9 @@ dc_short_text dc_share_text(double share);
 /* What cases with this verdict did, to follow their number: "failed as expected". */
 const char *dc_verdict_words(dc_verdict verdict);
 
+/* A run's verdict, or "interrupted". `run` is its row of DC_QUERY_RUNS. */
+const char *dc_run_word(const dc_rows *run);
+
 /* The column's text, or "" for NULL. */
 const char *dc_row_words(const dc_rows *row, const char *column);
 
@@ -20,8 +23,11 @@ void dc_add_input_name(const dc_rows *row, dc_text *text);
 /* The same, after the data type and the reduction. A whole program may have none of these. */
 void dc_add_case_name(const dc_rows *row, dc_text *text);
 
+/* Appends the line with the command that explains the case, if it has a cause and can be rerun. */
+void dc_add_next_step(dc_store *store, const dc_rows *row, dc_text *text);
+
 /* Appends indented, escaped lines: the checks that failed, or with `every_check` all of them, each
- * with its element; the cause; and the command that reruns the case. */
+ * with its element; the cause; and the commands that explain and rerun the case. */
 void dc_add_details(dc_store *store, const dc_rows *row, bool every_check, dc_text *text);
 
 /* Appends a line with the required checks that were skipped, if any. */

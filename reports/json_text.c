@@ -3,6 +3,8 @@
 #include "reports/escape.h"
 #include "reports/table.h"
 
+#include <limits.h>
+#include <math.h>
 #include <string.h>
 
 json_t *dc_json_text(const char *text) {
@@ -11,18 +13,57 @@ json_t *dc_json_text(const char *text) {
         return value;
     dc_text clean = {0};
     dc_text_add_escaped(&clean, DC_FOR_JSON, text);
-    value = json_string(dc_text_get(&clean));
+    value = clean.failed ? NULL : json_string(dc_text_get(&clean));
     dc_text_free(&clean);
     return value;
 }
 
+json_t *dc_json_filled(const char *text) {
+    return dc_json_text(text && *text ? text : NULL);
+}
+
+json_t *dc_json_real(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *dc_json_texts(const dc_items *strings) {
+    json_t *list = json_array();
+    for (int i = 0; i < strings->count; i++)
+        dc_json_append(&list, dc_json_text(strings->at[i]));
+    return list;
+}
+
+static void drop_if(int failed, json_t **container) {
+    if (failed) {
+        json_decref(*container);
+        *container = NULL;
+    }
+}
+
+void dc_json_append(json_t **array, json_t *value) {
+    drop_if(json_array_append_new(*array, value), array);
+}
+
+void dc_json_set(json_t **object, const char *key, json_t *value) {
+    drop_if(json_object_set_new(*object, key, value), object);
+}
+
+void dc_json_update(json_t **object, json_t *value) {
+    drop_if(json_object_update_new(*object, value), object);
+}
+
+/* Not by json_dumps, which goes on with a broken key when its buffer cannot grow. */
 void dc_text_add_json(dc_text *text, json_t *value, size_t flags) {
-    char *encoded =
-        json_dumps(value, flags | JSON_ENCODE_ANY |
-                              (flags & JSON_REAL_PRECISION(31) ? 0 : JSON_REAL_PRECISION(15)));
-    text->failed |= !encoded;
-    dc_text_add(text, "%s", encoded ? encoded : "");
-    free(encoded);
+    char usual[1 << 14];
+    flags |= JSON_ENCODE_ANY | (flags & JSON_REAL_PRECISION(31) ? 0 : JSON_REAL_PRECISION(15));
+    size_t length = json_dumpb(value, usual, sizeof usual, flags);
+    char *large = length > sizeof usual && length <= INT_MAX ? malloc(length) : NULL;
+    if (large ? json_dumpb(value, large, length, flags) == length
+              : length && length <= sizeof usual)
+        dc_text_add(text, "%.*s", (int)length, large ? large : usual);
+    else
+        text->failed = true;
+    free(large);
     json_decref(value);
 }
 
@@ -53,4 +94,23 @@ void dc_text_add_listing(dc_text *text, const json_t *objects, const char *keys)
             key += strlen(name);
         }
     dc_table_end(&table, text);
+}
+
+json_t *dc_json_of_row(const dc_rows *row, const char *columns) {
+    json_t *object = json_object();
+    for (const char *at = columns; *at; at += *at == ' ') {
+        char name[32];
+        dc_print(name, sizeof name, "%.*s", (int)strcspn(at + 2, " "), at + 2);
+        json_t *value = json_null();
+        if (*at == 't')
+            value = dc_json_text(dc_row_text(row, name));
+        else if (*at == 'b')
+            value = json_boolean(dc_row_int(row, name));
+        else if (isfinite(dc_row_real(row, name)))
+            value = *at == 'i' ? json_integer(dc_row_int(row, name))
+                               : json_real(dc_row_real(row, name));
+        dc_json_set(&object, name, value);
+        at += 2 + strlen(name);
+    }
+    return object;
 }

@@ -6,6 +6,7 @@
 #include "reports/history/baseline.h"
 #include "reports/reports.h"
 #include "reports/sweep.h"
+#include "reports/timing/timing.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -79,9 +80,19 @@ static void add_case(dc_junit_suite *j, dc_store *store, const dc_rows *row, boo
         dc_add_details(store, row, false, &details);
     dc_junit_add_test(j, dc_row_text(row, "kernel"), dc_text_get(&name), element,
                       dc_row_text(row, "verdict"), message, dc_text_get(&details));
-    j->body.failed |= name.failed || details.failed;
-    dc_text_free(&name);
-    dc_text_free(&details);
+    dc_text_free_part(&name, &j->body);
+    dc_text_free_part(&details, &j->body);
+}
+
+static void add_planted(dc_junit_suite *j, const dc_rows *row) {
+    bool skipped = dc_row_int(row, "skipped");
+    dc_junit_add_test(j, dc_row_text(row, "kernel"), "the planted fault is caught",
+                      dc_row_int(row, "caught") ? NULL
+                      : skipped                 ? "skipped"
+                                                : "failure",
+                      skipped ? "skip" : "missed",
+                      skipped ? "none of its cases ran" : "no case failed with the expected cause",
+                      dc_row_text(row, "cause"));
 }
 
 static void add_gaps(dc_junit_suite *j, dc_store *store, int64_t run_id) {
@@ -96,8 +107,7 @@ static void add_gaps(dc_junit_suite *j, dc_store *store, int64_t run_id) {
         dc_add_shard_state(row, &words);
         dc_junit_add_test(j, "detcheck", name, "error", dc_row_text(row, "state"),
                           dc_text_get(&words), NULL);
-        j->body.failed |= words.failed;
-        dc_text_free(&words);
+        dc_text_free_part(&words, &j->body);
     }
 }
 
@@ -125,10 +135,9 @@ void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
     for (row = dc_store_query(store, DC_QUERY_CASES, run_id); dc_rows_next(row);)
         add_case(&j, store, row, dc_row_int(run, "strict"));
     for (row = dc_store_query(store, DC_QUERY_PLANTED, run_id); dc_rows_next(row);)
-        dc_junit_add_test(&j, dc_row_text(row, "kernel"), "the planted fault is caught",
-                          dc_row_int(row, "caught") ? NULL : "failure", "missed",
-                          "no case failed with the expected cause", dc_row_text(row, "cause"));
+        add_planted(&j, row);
     add_gaps(&j, store, run_id);
+    dc_junit_timing(&j, store, run_id);
     dc_text baseline = {0};
     dc_junit_suite held = dc_junit_baseline(store, run_id, &baseline);
     /* Otherwise a run that was cut short, or checked nothing, would show green. */
@@ -138,7 +147,10 @@ void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
     if (dc_row_int(run, "exit_status") && !j.failures && !j.errors && !held.failures &&
         !held.errors)
         dc_junit_add_test(&j, "detcheck", "something was checked", "error", "inconclusive",
-                          "every case was skipped or inconclusive", NULL);
+                          dc_is_timed_run(store, run_id)
+                              ? "a gate is inconclusive, or nothing was timed"
+                              : "every case was skipped or inconclusive",
+                          NULL);
 
     dc_text_add(report, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
     add_counts(report,
@@ -158,7 +170,6 @@ void dc_report_junit(dc_store *store, int64_t run_id, dc_text *report) {
         add_property(report, dc_row_text(row, "name"), dc_row_text(row, "value"));
     dc_text_add(report, "    </properties>\n%s  </testsuite>\n%s</testsuites>\n",
                 dc_text_get(&j.body), dc_text_get(&baseline));
-    report->failed |= j.body.failed || baseline.failed;
-    dc_text_free(&baseline);
-    dc_text_free(&j.body);
+    dc_text_free_part(&baseline, report);
+    dc_text_free_part(&j.body, report);
 }

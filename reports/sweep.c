@@ -34,8 +34,7 @@ static void add_shards(const dc_page *page, int64_t gaps) {
         dc_add_shard_state(row, &words);
         dc_text_add_line(page->text, "shard %" PRId64 " of %" PRId64 " %s",
                          dc_row_int(row, "shard"), dc_row_int(row, "shards"), dc_text_get(&words));
-        page->text->failed |= words.failed;
-        dc_text_free(&words);
+        dc_text_free_part(&words, page->text);
     }
     if (gaps > FEW_SHARDS && !page->verbose)
         dc_text_add_line(page->text, "and %" PRId64 " more shards; --verbose shows all",

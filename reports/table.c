@@ -62,6 +62,5 @@ void dc_table_end(dc_table *table, dc_text *text) {
             owed = 0;
         }
     }
-    text->failed |= table->cells.failed;
-    dc_text_free(&table->cells);
+    dc_text_free_part(&table->cells, text);
 }

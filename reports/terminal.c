@@ -4,6 +4,7 @@
 #include "reports/history/baseline.h"
 #include "reports/reports.h"
 #include "reports/sweep.h"
+#include "reports/timing/timing.h"
 
 /* Up to these numbers, a run shows a row for each case, and the details of each failure. */
 enum { FEW_CASES = 24, FEW_FAILURES = 10, FEW_NOTES = 8 };
@@ -27,7 +28,7 @@ static void add_title(const dc_page *page, const dc_rows *row) {
                      dc_row_text(row, "dtype") ? " " : "", dc_row_words(row, "dtype"),
                      dc_row_text(row, "reduce") ? " " : "", dc_row_words(row, "reduce"),
                      input.length ? " on " : "", dc_text_get(&input), dc_row_words(row, "case_id"));
-    dc_text_free(&input);
+    dc_text_free_part(&input, page->text);
 }
 
 static void add_every_case(const dc_page *page) {
@@ -73,6 +74,8 @@ static void add_exceptions(const dc_page *page) {
                          dc_row_words(row, "kernel"), cases, dc_plural(cases),
                          strcmp(verdict, "xpass") == 0 ? "passed, though listed as: " : "",
                          dc_row_words(row, "reason"), *link ? " " : "", link);
+        if (dc_row_is(row, "verdict", "xfail"))
+            dc_add_next_step(page->store, row, page->text);
     }
 }
 
@@ -142,11 +145,12 @@ static void add_summary(const dc_page *page, const dc_rows *totals, int64_t miss
     if (missed)
         dc_append(line, sizeof line, ", ", "%" PRId64 " planted fault%s missed", missed,
                   dc_plural(missed));
+    dc_timing_tally(page->store, page->run_id, line, sizeof line);
     dc_baseline_tally(page->store, page->run_id, line, sizeof line);
     dc_sweep_tally(page->store, page->run_id, line, sizeof line);
     if (dc_row_int(run, "strict") && dc_row_int(run, "exit_status") && !dc_row_int(totals, "fail"))
         dc_append(line, sizeof line, ", ", "under --strict");
-    const char *verdict = dc_row_text(run, "verdict") ? dc_row_text(run, "verdict") : "interrupted";
+    const char *verdict = dc_run_word(run);
     dc_page_word(page, dc_verdict_colour(verdict), verdict);
     dc_text_add_line(page->text, ": %s (seed %s, %.1f s, run %" PRId64 " in %s)",
                      *line ? line : "no case ran", dc_row_words(run, "seed"),
@@ -163,7 +167,7 @@ static void add_overview(const dc_page *page, const dc_rows *totals) {
             dc_text_add_line(page->text, "input: %s", dc_text_get(&input));
             dc_text_add(page->text, "\n");
         }
-        dc_text_free(&input);
+        dc_text_free_part(&input, page->text);
     }
     if (dc_row_int(totals, "cases") <= FEW_CASES)
         dc_page_cases(page, !one_input);
@@ -171,11 +175,24 @@ static void add_overview(const dc_page *page, const dc_rows *totals) {
         dc_page_kernels(page);
 }
 
+static void add_timed_run(const dc_page *page, const dc_rows *totals) {
+    dc_page_timings(page);
+    size_t before = page->text->length;
+    dc_page_timing_findings(page);
+    add_failures(page, dc_row_int(totals, "fail") + dc_row_int(totals, "error") <= FEW_FAILURES);
+    dc_text_add(page->text, "%s", page->text->length > before ? "\n" : "");
+    add_summary(page, totals, 0);
+}
+
 void dc_report_terminal(dc_store *store, int64_t run_id, uint32_t style, dc_text *report) {
     dc_page page = {store, run_id, style & DC_STYLE_COLOUR, style & DC_STYLE_VERBOSE, report};
     dc_rows *totals = dc_store_query(store, DC_QUERY_TOTALS, run_id);
     if (!dc_rows_next(totals))
         return;
+    if (dc_is_timed_run(store, run_id)) {
+        add_timed_run(&page, totals);
+        return;
+    }
     page.has_gpus = dc_row_int(totals, "on_gpus");
     if (dc_row_int(totals, "cases"))
         add_overview(&page, totals);

@@ -61,7 +61,7 @@ void dc_page_cases(const dc_page *page, bool with_inputs) {
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "dtype"));
         dc_table_add(&table, DC_PLAIN, "%s", dc_row_words(row, "reduce"));
         dc_table_add(&table, DC_PLAIN, "%s", dc_text_get(&input));
-        dc_text_free(&input);
+        dc_text_free_part(&input, &table.cells);
         add_count(&table, DC_PLAIN, dc_row_int(row, "reps"));
         add_measures(&table, row);
         dc_table_add(&table, dc_verdict_colour(verdict), "%s", verdict);
@@ -110,7 +110,7 @@ void dc_page_drifts(const dc_page *page) {
         for (int i = 0; i < DC_COUNT(norms); i++)
             dc_table_add(&table, DC_PLAIN, "%.3g", dc_row_real(row, norms[i]));
         dc_table_add(&table, DC_PLAIN, "%.10g", dc_row_real(row, "field_l2"));
-        dc_text_free(&input);
+        dc_text_free_part(&input, &table.cells);
     }
     dc_table_end(&table, page->text);
 }

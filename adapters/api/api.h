@@ -2,6 +2,7 @@
 #ifndef DC_ADAPTERS_API_API_H
 #define DC_ADAPTERS_API_API_H
 
+#include "verifier/base/cores.h"
 #include "verifier/store/store.h"
 #include "verifier/suite/plan.h"
 #include "verifier/suite/request.h"
@@ -11,10 +12,14 @@
 
 extern const dc_registry dc_registered;
 
-/* The calling thread's floating-point mode and locale, which the library sets aside as it works. */
+/* The same, with the oracle that the request asks for. */
+const dc_registry *dc_registry_for(const dc_request *request);
+
+/* The calling thread's floating-point mode, locale and cores, which the library sets aside. */
 typedef struct dc_caller {
     fenv_t fp_mode;
     locale_t locale;
+    dc_cores cores;
 } dc_caller;
 
 dc_caller dc_enter(void);
@@ -34,6 +39,10 @@ dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error);
 /* Fails if writing to `path` would destroy one of the request's or the plan's own files. */
 dc_status dc_check_destination(const dc_request *request, const dc_plan *plan, const char *path,
                                dc_error *error);
+
+/* Plans the cases that `run` would. The caller frees the plan, also after a failure. */
+dc_status dc_plan_request(const dc_request *request, dc_plan *plan, const char **suite,
+                          dc_error *error);
 
 /* `suite` is NULL if there is none. */
 typedef dc_status (*dc_planned_command)(const dc_request *request, dc_plan *plan, const char *suite,
@@ -62,6 +71,11 @@ dc_status dc_judge_run(const dc_request *request, dc_store *store, int64_t run_i
 /* Once a run has begun: writes it as unfinished over an earlier run's JUnit file, which would
  * otherwise outlast a kill. */
 void dc_void_junit(const dc_request *request, dc_store *store, int64_t run_id);
+
+/* Closes the store, which may be NULL, after a failure with `status`, and adds to the message what
+ * the run keeps. Once the store has changed it is no longer bad input, and a failed case still
+ * counts. */
+dc_status dc_cut_short(dc_store *store, int64_t run_id, dc_status status, dc_error *error);
 
 /* Makes the outcome of a stored run, and writes its JUnit file. The store is the outcome's from
  * then on, and closed after a failure. */

@@ -11,13 +11,15 @@ const char *dc_version(void) {
 
 dc_caller dc_enter(void) {
     /* A decimal comma would change labels, and with them the ids of cases. */
-    return (dc_caller){dc_fp_enter(), uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0))};
+    return (dc_caller){dc_fp_enter(), uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)),
+                       dc_cores_enter()};
 }
 
 dc_status dc_leave(const dc_caller *caller, dc_status status) {
     locale_t own = uselocale(caller->locale);
     if (own != caller->locale)
         freelocale(own);
+    dc_cores_leave(&caller->cores);
     dc_fp_leave(&caller->fp_mode);
     return status;
 }

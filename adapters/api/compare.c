@@ -74,6 +74,7 @@ static dc_status compare(const dc_request *request, const dc_array arrays[2], ui
     if (request->partition && arrays->count)
         DC_TRY(dc_region_seams(&grid, marks, 0, request->partition, &c->region, error));
     c->norms = dc_norms_between(dc_registered.oracle->grids, arrays, arrays + 1);
+    DC_TRY(dc_check_norms(&c->norms, error));
     c->flushing =
         dc_types[arrays->dtype].is_float && dc_flushing_explains(arrays, arrays + 1, marks);
     c->limit = clauses->has_max_ulp ? clauses->max_ulp : NAN;

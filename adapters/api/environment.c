@@ -4,6 +4,7 @@
 #include "oracles/oracles.h"
 #include "verifier/base/fpmode.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <sched.h>
@@ -12,33 +13,37 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void find_cpu(char *name, size_t size) {
+/* These two return false if memory ran out. */
+static bool find_cpu(char *name, size_t size) {
     FILE *file = fopen("/proc/cpuinfo", "re");
     char line[256];
-    while (file && !*name && fgets(line, sizeof line, file)) {
+    if (!file)
+        return errno != ENOMEM;
+    while (!*name && fgets(line, sizeof line, file)) {
         const char *colon = strchr(line, ':');
         /* AArch64 has only a part number. */
         if (colon && colon[1] &&
             (strncmp(line, "model name", 10) == 0 || strncmp(line, "CPU part", 8) == 0))
             dc_print(name, size, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
     }
-    if (file)
-        fclose(file);
+    fclose(file);
+    return true;
 }
 
 /* Leaves `commit` empty outside a repository, or without git. */
-static void find_commit(char *commit, size_t size) {
+static bool find_commit(char *commit, size_t size) {
     char *arguments[] = {(char *)"git",      (char *)"rev-parse", (char *)"--quiet",
                          (char *)"--verify", (char *)"HEAD",      NULL};
     posix_spawn_file_actions_t actions;
     int ends[2];
     pid_t pid;
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return;
+        return true;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    bool started = posix_spawnp(&pid, "git", &actions, NULL, arguments, environ) == 0;
+    bool ready =
+        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) == 0 &&
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0;
+    bool started = ready && posix_spawnp(&pid, "git", &actions, NULL, arguments, environ) == 0;
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     if (started && read(ends[0], commit, size - 1) > 0)
@@ -46,6 +51,7 @@ static void find_commit(char *commit, size_t size) {
     close(ends[0]);
     if (started)
         waitpid(pid, NULL, 0);
+    return ready;
 }
 
 /* Variables through which MPI and OpenSHMEM libraries are told which algorithm to use. */
@@ -65,8 +71,8 @@ dc_status dc_environment(dc_pool *pool, const dc_gpu *gpu, dc_items *facts, dc_e
     char system[256] = "";
     struct utsname names;
     cpu_set_t allowed;
-    find_cpu(cpu, sizeof cpu);
-    find_commit(commit, sizeof commit);
+    if (!find_cpu(cpu, sizeof cpu) || !find_commit(commit, sizeof commit))
+        return DC_NO_MEMORY(error);
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         dc_print(cores, sizeof cores, "%d", CPU_COUNT(&allowed));
     if (uname(&names) == 0)

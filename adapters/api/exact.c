@@ -6,13 +6,11 @@
 #include "verifier/judge/judgement.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 static dc_status collect_answers(const dc_subject *subject, dc_nan_policy nan, dc_arrays *answers,
                                  dc_error *error) {
     const dc_problem *problem = &subject->problem;
-    for (int64_t i = 0; subject->exact && i < problem->groups.count; i++)
-        if (subject->exact[i].flags & DC_UNDECIDED)
-            return DC_CANNOT(error, "the oracle could not decide how out[%" PRId64 "] rounds", i);
     for (int o = 0; o < problem->outputs.count; o++) {
         dc_array like = problem->outputs.items[o];
         const dc_array *answer;
@@ -21,8 +19,11 @@ static dc_status collect_answers(const dc_subject *subject, dc_nan_policy nan, d
         DC_TRY(dc_arrays_make(answers, &like, &answer, error));
         if (problem->op->on_grid)
             DC_TRY(dc_grid_answers(subject, answer, error));
-        for (int64_t i = 0; subject->exact && i < answer->count; i++)
-            dc_put(answer, i, dc_subject_answer(subject, like.name, i, nan));
+        else if (o == 0 && dc_has_groups(subject))
+            DC_TRY(dc_subject_answers(subject, nan, answer, error));
+        else
+            for (int64_t i = 0; i < answer->count; i++)
+                dc_put(answer, i, dc_subject_answer(subject, like.name, i, nan));
     }
     return DC_OK;
 }
@@ -38,10 +39,13 @@ typedef struct solution {
 static dc_status solve(const dc_request *request, const char *destination, solution *s,
                        dc_error *error) {
     dc_batch *batch;
-    *s = (solution){.caller = dc_enter(), .plan = {.registry = &dc_registered}};
+    *s = (solution){.caller = dc_enter(), .plan = {.registry = dc_registry_for(request)}};
     DC_TRY(dc_plan_single(&s->plan, &request->flags, &batch, error));
     if (batch->source.op->opaque)
         return DC_BAD(error, "custom has no oracle, and so no exact result");
+    const char *suffix = destination ? strrchr(destination, '.') : NULL;
+    if (destination && batch->source.op->sparse && (!suffix || strcasecmp(suffix, ".npz") != 0))
+        return DC_BAD(error, "%s: a sparse matrix is three arrays, so name an .npz", destination);
     if (destination)
         DC_TRY(dc_check_destination(request, &s->plan, destination, error));
     DC_TRY(dc_source_make(&batch->source, 0, &s->subject, NULL, error));
@@ -88,6 +92,8 @@ static dc_status measure(const dc_request *request, const dc_word *output, solut
     const dc_problem *problem = &s->subject.problem;
     dc_contract contract = dc_contract_for(&request->flags.clauses, problem->dtype);
     dc_reading reading = {&request->flags};
+    if (problem->op->sparse)
+        return DC_BAD(error, "%s rounds nothing, so it has no ulp errors", problem->op->name);
     dc_arrays_free(&s->arrays);
     DC_TRY(dc_recorded_read(problem, output, &reading, &s->arrays, error));
     const dc_array *out = s->arrays.items;

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,7 @@ dc_status dc_home_files(dc_pool *pool, const char *folder, const char *suffix, d
     dc_path home = dc_home(folder);
     struct dirent **entries = NULL;
     int count = scandir(home.text, &entries, NULL, alphasort);
-    dc_status status = DC_OK;
+    dc_status status = count < 0 && errno == ENOMEM ? DC_NO_MEMORY(error) : DC_OK;
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         const char *dot = strrchr(name, '.');

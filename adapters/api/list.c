@@ -124,9 +124,10 @@ static dc_status list_runs(listing *l, dc_error *error) {
     dc_store *store;
     DC_TRY(dc_store_open(l->request->db, false, &store, error));
     for (dc_rows *row = dc_store_query(store, DC_QUERY_RUNS, 0); dc_rows_next(row);) {
-        json_t *object = json_pack("{sssIsI}", "name", dc_row_text(row, "run_id"), "run_id",
-                                   (json_int_t)dc_row_int(row, "run_id"), "cases",
-                                   (json_int_t)dc_row_int(row, "cases"));
+        json_t *object =
+            json_pack("{sssIsI}", "name", dc_row_text(row, "run_id"), "run_id",
+                      (json_int_t)dc_row_int(row, "run_id"), "cases",
+                      (json_int_t)dc_row_int(row, "cases") + dc_row_int(row, "bare_cases"));
         for (int i = 0; i < DC_COUNT(columns); i++)
             json_object_set_new(object, columns[i], dc_json_text(dc_row_text(row, columns[i])));
         if (!dc_row_text(row, "verdict"))

@@ -2,9 +2,11 @@
 #include "adapters/api/api.h"
 #include "adapters/files/replace.h"
 #include "adapters/history/baseline.h"
+#include "adapters/study/sources.h"
 #include "reports/reports.h"
 #include "verifier/suite/run.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 struct dc_outcome {
@@ -66,6 +68,22 @@ void dc_void_junit(const dc_request *request, dc_store *store, int64_t run_id) {
         dc_replace_file(request->junit, write_junit, &(dc_outcome){store, run_id}, &unused);
 }
 
+dc_status dc_cut_short(dc_store *store, int64_t run_id, dc_status status, dc_error *error) {
+    int64_t cases = 0;
+    int64_t failed = 0;
+    if (store && dc_store_has_changed(store)) {
+        dc_store_count_kept(store, run_id, &cases, &failed);
+        status = failed ? DC_BROKEN : DC_UNABLE;
+    }
+    if (cases)
+        dc_append(error->message, sizeof error->message, ". ",
+                  "Run %" PRId64 " in %s keeps %" PRId64 " finished case%s, of which %" PRId64
+                  " failed",
+                  run_id, dc_store_path(store), cases, dc_plural(cases), failed);
+    dc_store_close(store);
+    return status;
+}
+
 dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t run_id,
                           dc_outcome **outcome, dc_error *error) {
     dc_outcome made = {store, run_id, DC_UNABLE};
@@ -73,14 +91,12 @@ dc_status dc_make_outcome(const dc_request *request, dc_store *store, int64_t ru
     if (dc_rows_next(run) && dc_row_text(run, "verdict"))
         made.status = (dc_status)dc_row_int(run, "exit_status");
     dc_status status = dc_store_end_reading(store, error);
-    /* The store has changed, so a failure now is no longer bad input. */
-    if (status == DC_OK && request->junit &&
-        dc_replace_file(request->junit, write_junit, &made, error) != DC_OK)
-        status = DC_UNABLE;
+    if (status == DC_OK && request->junit)
+        status = dc_replace_file(request->junit, write_junit, &made, error);
     *outcome = status == DC_OK ? malloc(sizeof made) : NULL;
     if (!*outcome) {
-        dc_store_close(store);
-        return status == DC_OK ? DC_NO_MEMORY(error) : status;
+        status = dc_cut_short(store, run_id, status ? status : DC_NO_MEMORY(error), error);
+        return made.status == DC_BROKEN ? DC_BROKEN : status;
     }
     **outcome = made;
     return DC_OK;
@@ -124,6 +140,7 @@ dc_status dc_prepare_run(const dc_request *request, dc_plan *plan, const char *c
     if (request->junit)
         DC_TRY(dc_check_destination(request, plan, request->junit, error));
     DC_TRY(dc_baseline_check(request, plan, error));
+    DC_TRY(dc_describe_files(request, plan, heading, error));
     return dc_environment(&plan->pool, &plan->gpu, &heading->environment, error);
 }
 
@@ -158,6 +175,5 @@ dc_status dc_carry_out(const dc_request *request, dc_plan *plan, const char *com
     dc_status status = carry_out(&heading, &round, error);
     if (status == DC_OK)
         return dc_make_outcome(request, round.store, round.run_id, outcome, error);
-    dc_store_close(round.store);
-    return status;
+    return dc_cut_short(round.store, round.run_id, status, error);
 }

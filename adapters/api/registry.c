@@ -19,22 +19,24 @@ static dc_status list_kernels(dc_pool *pool, const char *plugin, dc_items *kerne
 }
 
 static dc_status open_executor(const dc_case *first, dc_executor **executor, dc_error *error) {
-    if (first->kernel->form == DC_FORM_COMMAND)
+    if (first->kernel->command)
         return dc_command_open(executor, error);
     if (first->kernel->form == DC_FORM_FUNCTION)
         return dc_function_open(executor, error);
     return (first->site.job.program ? dc_jobs_open : dc_runners_open)(executor, error);
 }
 
-const dc_registry dc_registered = {
-    .oracle = &dc_mpfr_oracle,
-    .generator = &dc_inputs,
-    .read_array = dc_read_wanted,
-    .list_kernels = list_kernels,
-    .read_command = dc_read_command,
-    .find_gpu = dc_find_gpu,
-    .find_models = dc_find_models,
-    .find_job = dc_find_job,
-    .open_executor = open_executor,
-    .end_thread = dc_mpfr_end_thread,
-};
+#define REGISTRY(ORACLE)                                                                           \
+    {                                                                                              \
+        .oracle = (ORACLE), .generator = &dc_inputs, .read_array = dc_read_wanted,                 \
+        .list_kernels = list_kernels, .read_command = dc_read_command, .find_gpu = dc_find_gpu,    \
+        .find_models = dc_find_models, .find_job = dc_find_job, .open_executor = open_executor,    \
+        .end_thread = dc_mpfr_end_thread                                                           \
+    }
+
+const dc_registry dc_registered = REGISTRY(&dc_fast_oracle);
+
+const dc_registry *dc_registry_for(const dc_request *request) {
+    static const dc_registry with_mpfr = REGISTRY(&dc_mpfr_oracle);
+    return request->only_mpfr ? &with_mpfr : &dc_registered;
+}

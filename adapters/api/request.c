@@ -1,5 +1,6 @@
 /* What a request takes besides text: a command, a function, and arrays in memory. */
 #include "adapters/api/api.h"
+#include "verifier/base/descriptor.h"
 
 #include <inttypes.h>
 
@@ -18,12 +19,16 @@ dc_status dc_request_set_command(dc_request *request, const char *const *words, 
     return DC_OK;
 }
 
+_Static_assert(sizeof(dc_function) == offsetof(dc_function, isolated) + sizeof(int64_t),
+               "a field that is added must change the size, so no padding may follow the last");
+
 dc_status dc_request_set_function(dc_request *request, const dc_function *function,
                                   dc_error *error) {
     dc_function *copy = dc_pool_new(&request->pool, sizeof *copy);
     if (!copy)
         return DC_NO_MEMORY(error);
-    memcpy(copy, function, function->size < sizeof *copy ? function->size : sizeof *copy);
+    if (!dc_copy_descriptor(copy, sizeof *copy, function, function->size))
+        return DC_BAD(error, "the function sets a field that needs a newer detcheck");
     if (!copy->call)
         return DC_BAD(error, "a function needs `size` and `call`");
     const char **texts[] = {&copy->handles, &copy->needs, &copy->in_place, &copy->version,

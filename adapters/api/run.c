@@ -51,20 +51,26 @@ static dc_status plan_suite(const dc_request *request, const char *name, dc_plan
     overrides.kernels = overrides.ops = (dc_items){0};
     overrides.dtypes = overrides.reductions = 0;
     for (int i = 0; i < suite.entries.count; i++) {
-        dc_selection entry;
-        DC_TRY(dc_selection_layer(&plan->pool, suite.entries.at[i], &overrides, &entry, error));
-        DC_TRY(dc_plan_add(plan, &entry, &request->flags, error));
+        dc_selection *entry = suite.entries.at[i];
+        dc_selection written = *entry;
+        DC_TRY(dc_selection_layer(&plan->pool, &written, &overrides, entry, error));
+        DC_TRY(dc_plan_admit(plan, entry, &request->flags, error));
     }
+    for (int i = 0; i < suite.entries.count; i++)
+        DC_TRY(dc_plan_add(plan, suite.entries.at[i], &request->flags, error));
     DC_TRY(dc_at(name, dc_plan_check_filter(plan, &request->flags, error), error));
     return plan->cases.count ? DC_OK
                              : DC_BAD(error, "%s has no case that the options select", name);
 }
 
-static dc_status plan_request(const dc_request *request, dc_plan *plan, const char **suite,
-                              dc_error *error) {
-    *plan = (dc_plan){.registry = &dc_registered,
+dc_status dc_plan_request(const dc_request *request, dc_plan *plan, const char **suite,
+                          dc_error *error) {
+    *plan = (dc_plan){.registry = dc_registry_for(request),
                       .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED,
-                      .no_xfail = request->no_xfail};
+                      .no_xfail = request->no_xfail,
+                      .timed = request->timed,
+                      .full = request->full,
+                      .bisecting = request->bisect};
     *suite = choose_suite(request);
     if (request->outputs.count || request->snapshots.count || request->partition ||
         request->folder || request->out)
@@ -77,10 +83,12 @@ static dc_status plan_request(const dc_request *request, dc_plan *plan, const ch
         return DC_BAD(
             error,
             "a command or a function takes the place of --kernel and --plugin; --name names it");
-    if (*suite)
+    if (*suite) {
         DC_TRY(plan_suite(request, *suite, plan, error));
-    else
+    } else {
+        DC_TRY(dc_plan_admit(plan, &request->flags, NULL, error));
         DC_TRY(dc_plan_add(plan, &request->flags, NULL, error));
+    }
     if (!plan->cases.count)
         return DC_BAD(error, "these options select no case: no selected kernel takes that data "
                              "type with that reduction");
@@ -99,7 +107,7 @@ dc_status dc_with_plan(const dc_request *request, dc_planned_command command, dc
     dc_plan plan;
     const char *suite;
     *outcome = NULL;
-    dc_status status = plan_request(&own, &plan, &suite, error);
+    dc_status status = dc_plan_request(&own, &plan, &suite, error);
     if (status == DC_OK)
         status = command(&own, &plan, suite, outcome, error);
     dc_plan_free(&plan);

@@ -7,6 +7,9 @@
 #include "adapters/sim/meanings.h"
 #include "adapters/sim/models.h"
 #include "adapters/sim/settings.h"
+#include "adapters/sim/trace.h"
+#include "verifier/base/interrupts.h"
+#include "verifier/base/system.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -15,6 +18,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { STEPS_A_SECOND = 500 };
 
 static long long now_in_milliseconds(void) {
     struct timespec time;
@@ -54,33 +59,45 @@ void dc_simulation_close(dc_simulation *simulation) {
 }
 
 /* LD_PRELOAD cannot hold a path with a space, so the library goes by its bare name. */
-dc_status dc_simulation_start(const dc_simulation *simulation, const char *model, uint64_t seed,
+dc_status dc_simulation_start(const dc_simulation *simulation, const dc_repetition *repetition,
                               double timeout, dc_pool *pool, dc_items *variables, dc_error *error) {
     const char *preloads = getenv("LD_PRELOAD");
     const char *folders = getenv("LD_LIBRARY_PATH");
     const char *sanitizer = getenv("ASAN_OPTIONS");
     const sim_model *found;
     bool more = folders && *folders;
-    DC_TRY(sim_model_find(model, &found, error));
+    DC_TRY(sim_model_find(repetition->model, &found, error));
     if (ftruncate(fileno(simulation->marks), 0) != 0)
         return DC_CANNOT(error, "cannot empty a file in memory: %s", strerror(errno));
     char *const ours[] = {
         dc_pool_print(pool, "LD_PRELOAD=%s " SIM_LIBRARY, preloads ? preloads : ""),
         dc_pool_print(pool, "LD_LIBRARY_PATH=%s%s%s", dc_home("sim").text, more ? ":" : "",
                       more ? folders : ""),
-        dc_pool_print(pool, SIM_ENV_SEED "=0x%llx", (unsigned long long)seed),
+        dc_pool_print(pool, SIM_ENV_SEED "=0x%llx", (unsigned long long)repetition->seed),
         dc_pool_print(pool, SIM_ENV_GPU "=%s", found->name),
         dc_pool_print(pool, SIM_ENV_PARENT "=%d", (int)getpid()),
         dc_pool_print(pool, SIM_ENV_DEADLINE "=%lld", deadline_after(timeout)),
         dc_pool_print(pool, SIM_ENV_MARKS "=/proc/%d/fd/%d", (int)getpid(),
                       fileno(simulation->marks)),
         dc_pool_print(pool, SIM_ENV_ALLOWED "=%u", simulation->allowed),
+        dc_pool_print(pool, SIM_ENV_TRACE "=%s", repetition->trace ? repetition->trace : ""),
+        dc_pool_print(pool, SIM_ENV_COUNT "=%s", repetition->timed ? "1" : ""),
         /* AddressSanitizer wants to be loaded first, though nothing here stands in its way. */
         dc_pool_print(pool, "ASAN_OPTIONS=verify_asan_link_order=0:%s",
                       sanitizer ? sanitizer : "")};
     for (int i = 0; i < DC_COUNT(ours); i++)
         DC_TRY(dc_items_add(pool, variables, ours[i], error));
     return DC_OK;
+}
+
+static void add_counts(dc_counts *counts, const char *numbers) {
+    int64_t *const sums[] = {&counts->instructions, &counts->atomics, &counts->retries,
+                             &counts->addresses};
+    char *end;
+    for (int i = 0; i < DC_COUNT(sums); i++, numbers = end)
+        *sums[i] += strtoll(numbers, &end, 10);
+    int64_t hottest = strtoll(numbers, NULL, 10);
+    counts->hottest = hottest > counts->hottest ? hottest : counts->hottest;
 }
 
 static void take_mark(dc_marks *marks, const char *record) {
@@ -92,6 +109,10 @@ static void take_mark(dc_marks *marks, const char *record) {
         dc_print(marks->kind, sizeof marks->kind, "%.*s", length, record);
         sim_flatten(marks->kind, record + length, marks->message, sizeof marks->message);
     }
+    if (mark == SIM_MARK_LAUNCH && strtoll(record, NULL, 10) > marks->blocks)
+        marks->blocks = strtoll(record, NULL, 10);
+    if (mark == SIM_MARK_COUNTS)
+        add_counts(&marks->counts, record);
     marks->found |= is_finding;
     marks->lacked |= mark == SIM_MARK_LACK;
     marks->launched |= mark == SIM_MARK_LAUNCH;
@@ -114,6 +135,8 @@ void dc_simulation_judge(const dc_simulation *simulation, dc_execution *executio
     const sim_meaning *meaning = sim_meaning_of(marks.kind);
     const char *message = marks.message;
     execution->seeded = true;
+    execution->blocks = marks.blocks;
+    execution->counts = marks.counts;
     if (meaning->cause)
         execution->damage = dc_diagnosed(meaning->cause, "%s", marks.message);
     if (marks.found || marks.lacked) {
@@ -134,14 +157,34 @@ void dc_simulation_judge(const dc_simulation *simulation, dc_execution *executio
 }
 
 /* Returns false if it had to kill the program. */
-static bool await(pid_t pid, long long deadline, int *ending) {
+static bool await(pid_t pid, long long deadline, const dc_hold *hold, int *ending) {
     bool in_time = true;
-    for (pid_t ended; (ended = waitpid(pid, ending, deadline ? WNOHANG : 0)) == 0 ||
-                      (ended < 0 && errno == EINTR);
-         usleep(2000))
+    int steps_interrupted = 0;
+    for (; waitpid(pid, ending, WNOHANG) == 0; usleep(1000000 / STEPS_A_SECOND)) {
         if (deadline && now_in_milliseconds() > deadline + DC_SIMULATION_GRACE_SECONDS * 1000LL)
             in_time = kill(pid, SIGKILL) != 0;
+        /* Ctrl-C has reached the program too, but a signal to detcheck alone has not. */
+        steps_interrupted += dc_hold_is_pressed(hold);
+        if (steps_interrupted == STEPS_A_SECOND)
+            kill(pid, SIGTERM);
+        if (steps_interrupted == 4 * STEPS_A_SECOND)
+            kill(pid, SIGKILL);
+    }
     return in_time;
+}
+
+/* Returns an errno value. The program's signals are as they were before the hold. */
+static int start(char *const *command, char *const *environment, pid_t *pid, dc_hold *hold) {
+    posix_spawnattr_t attributes;
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    *hold = dc_hold_interrupts();
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int failure = posix_spawnp(pid, *command, NULL, &attributes, command, environment);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
 }
 
 static int conclude(const dc_marks *marks, int ending, bool in_time, dc_text *notes) {
@@ -182,23 +225,27 @@ static dc_status simulate(dc_pool *pool, const dc_request *request, char *const 
     if (!command || !*command)
         return DC_BAD(error,
                       "there is no program to run; name one, as in `detcheck sim -- ./program`");
+    dc_repetition repetition = {.model = model->name,
+                                .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED};
     DC_TRY(dc_simulation_open(simulation, request->allow_finding, error));
-    DC_TRY(dc_simulation_start(simulation, model->name,
-                               request->has_seed ? request->seed : DC_DEFAULT_SEED,
-                               regimen->timeout, pool, &variables, error));
+    DC_TRY(dc_simulation_start(simulation, &repetition, regimen->timeout, pool, &variables, error));
     DC_TRY(inherit_the_rest(pool, &variables, error));
     char **environment = dc_command_vector(pool, &variables);
     if (!environment)
         return DC_NO_MEMORY(error);
     pid_t pid;
-    int failure = posix_spawnp(&pid, *command, NULL, NULL, command, environment);
+    dc_hold hold;
+    int ending = W_EXITCODE(DC_UNABLE, 0);
+    int failure = start(command, environment, &pid, &hold);
+    bool in_time = failure || await(pid, deadline_after(regimen->timeout), &hold, &ending);
+    dc_hold_release(&hold);
+    if (dc_is_machine_trouble(failure))
+        return DC_CANNOT(error, "cannot run '%s': %s", *command, strerror(failure));
     if (failure)
         return DC_BAD(error, "cannot run '%s': %s%s", *command, strerror(failure),
                       !strchr(*command, '/') && access(*command, X_OK) == 0
                           ? "; a program in this folder needs ./ before its name"
                           : "");
-    int ending = W_EXITCODE(DC_UNABLE, 0);
-    bool in_time = await(pid, deadline_after(regimen->timeout), &ending);
     dc_marks marks = dc_simulation_marks(simulation);
     *status = conclude(&marks, ending, in_time, notes);
     return DC_OK;

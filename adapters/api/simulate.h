@@ -19,14 +19,17 @@ void dc_simulation_close(dc_simulation *simulation);
 enum { DC_SIMULATION_GRACE_SECONDS = 1 };
 
 /* Forgets the marks so far, and adds to `variables` the NAME=VALUE words that one run needs in
- * place of any of those names. `model` may be NULL, and `timeout`, in seconds from now, 0. */
-dc_status dc_simulation_start(const dc_simulation *simulation, const char *model, uint64_t seed,
+ * place of any of those names. The repetition gives the model, which may be NULL, the seed and the
+ * trace. `timeout` is in seconds from now, or 0. */
+dc_status dc_simulation_start(const dc_simulation *simulation, const dc_repetition *repetition,
                               double timeout, dc_pool *pool, dc_items *variables, dc_error *error);
 
 /* What the processes of one run have told. */
 typedef struct dc_marks {
-    bool launched; /* any kernel */
-    bool refused;  /* a launch, and the program never asked for the error */
+    bool launched;    /* any kernel */
+    int64_t blocks;   /* the most of any launch */
+    bool refused;     /* a launch, and the program never asked for the error */
+    dc_counts counts; /* over all of them, if they were asked to count */
     bool lacked;
     bool found;
     /* Of the first finding, or else of the lack. */

@@ -93,7 +93,7 @@ static dc_status verify(const dc_request *request, dc_plan *plan, dc_executor **
 
 dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_error *error) {
     dc_caller caller = dc_enter();
-    dc_plan plan = {.registry = &dc_registered,
+    dc_plan plan = {.registry = dc_registry_for(request),
                     .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED};
     dc_executor *recorded = NULL;
     *outcome = NULL;

@@ -41,6 +41,10 @@ static bool is_folder(const char *word) {
     return strchr(word, '/') || (stat(word, &facts) == 0 && S_ISDIR(facts.st_mode));
 }
 
+static bool takes_a_suite(command_id id) {
+    return id == RUN || id == SWEEP || id == TIME;
+}
+
 static int most_operands(command_id id) {
     return id == MERGE                                 ? INT_MAX
            : id == COMPARE || id == DIFF               ? 2
@@ -60,7 +64,7 @@ static dc_status take_operand(invocation *call, const char *word, bool after_out
     call->operands[call->operand_count++] = word;
     if (call->command == VERIFY && is_folder(word))
         return dc_request_set(call->request, "folder", word, error);
-    return is_op || call->command == RUN || call->command == SWEEP
+    return is_op || takes_a_suite(call->command)
                ? dc_request_set(call->request, is_op ? "op" : "suite", word, error)
                : DC_OK;
 }
@@ -89,8 +93,17 @@ static bool is_spelt_out(const char *argument, const char *name) {
     return strcspn(argument + 2, "=") == strlen(name);
 }
 
+/* It is looked for first, since it also decides the status of a mistake that stands before it. */
+static bool has_bisect_flag(command_id id, char *const *argv) {
+    for (; takes_a_suite(id) && *argv && strcmp(*argv, "--") != 0; argv++)
+        if (strcmp(*argv, "--bisect") == 0)
+            return true;
+    return false;
+}
+
 dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *error) {
     struct option options[MOST_FLAGS] = {{0}};
+    call->bisect = has_bisect_flag(call->command, argv);
     for (int i = 0, count = 0; flags[i].name; i++)
         if (flags[i].commands & DC_BIT(call->command))
             options[count++] =
@@ -103,9 +116,8 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
     opterr = 0;
     for (int at = optind, code;
          !call->help &&
-         (code =
-              getopt_long(argc, argv, call->command == SIM || call->command == EXEC ? "+:h" : "-:h",
-                          options, NULL)) != -1;
+         (code = getopt_long(argc, argv, takes_a_program(call->command) ? "+:h" : "-:h", options,
+                             NULL)) != -1;
          at = optind) {
         const flag *f = code >= FIRST_FLAG ? &flags[code - FIRST_FLAG] : NULL;
         if (code == 'h')
@@ -126,10 +138,11 @@ dc_status read_arguments(invocation *call, int argc, char **argv, dc_error *erro
     call->program = argv + optind;
     if (call->help || optind == argc || call->command == SIM)
         return DC_OK;
-    if (call->command != RUN && call->command != SWEEP && call->command != EXEC)
+    if (!takes_a_suite(call->command) && !takes_a_program(call->command))
         return DC_BAD(
             error,
-            "unexpected argument '%s' after --; `run`, `sweep`, `exec` and `sim` take a command",
+            "unexpected argument '%s' after --; `run`, `sweep`, `time`, `bisect`, `exec` and `sim` "
+            "take a command",
             argv[optind]);
     return dc_request_set_command(call->request, (const char *const *)call->program, error);
 }

@@ -11,7 +11,7 @@ typedef struct invocation {
     const char **operands; /* a list that ends in NULL, which the caller frees */
     int operand_count;
     char **program; /* and its arguments, for `sim` */
-    bool json, verbose, help, slurm;
+    bool json, verbose, help, slurm, bisect;
 } invocation;
 
 /* argv[0] is the command's name. */

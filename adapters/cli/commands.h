@@ -1,4 +1,5 @@
-/* The commands and their options, as tables: parsing and --help both read them. */
+/* The commands and their options, as tables: parsing, --help, completion and the man pages read
+ * them. */
 #ifndef DC_ADAPTERS_CLI_COMMANDS_H
 #define DC_ADAPTERS_CLI_COMMANDS_H
 
@@ -11,6 +12,11 @@ typedef enum command_id {
     GENERATE,
     EXACT,
     COMPARE,
+    EXPLAIN,
+    REPLAY,
+    SHRINK,
+    TIME,
+    BISECT,
     SWEEP,
     MERGE,
     DIFF,
@@ -39,10 +45,15 @@ typedef struct flag {
     const char *help;
 } flag;
 
-enum { MOST_FLAGS = 128 };
+enum { MOST_FLAGS = 192 };
 
 extern const command commands[COMMANDS];
 extern const flag flags[]; /* ends in a row without a name */
+
+/* The first word that is no option starts its program. */
+static inline bool takes_a_program(command_id id) {
+    return id == SIM || id == EXEC || id == BISECT;
+}
 
 void print_usage(FILE *stream);
 void print_help(command_id id);

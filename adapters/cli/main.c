@@ -1,8 +1,11 @@
 /* The `detcheck` command: a thin layer over libdetcheck. */
 #include "adapters/cli/arguments.h"
+#include "adapters/cli/complete.h"
+#include "adapters/cli/endings.h"
 #include "adapters/cli/progress.h"
 #include "reports/escape.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,6 +27,8 @@ static dc_status carry_out(const invocation *call, dc_outcome **outcome, dc_erro
         return dc_run(call->request, outcome, error);
     case SWEEP:
         return dc_sweep(call->request, outcome, error);
+    case TIME:
+        return dc_time(call->request, outcome, error);
     case EXEC:
         return dc_exec(call->request, outcome, error);
     case MERGE:
@@ -44,6 +49,30 @@ static dc_status contrast(const invocation *call, dc_format format, int *verdict
     return DC_OK;
 }
 
+static dc_status study(const invocation *call, dc_format format, int *verdict, dc_error *error) {
+    dc_status found = DC_OK;
+    const char *id = call->operands[0];
+    DC_TRY(call->command == EXPLAIN
+               ? dc_explain(call->request, id, format, stdout, &found, error)
+               : dc_replay(call->request, id, format, style_of(call), stdout, &found, error));
+    *verdict = (int)found;
+    return DC_OK;
+}
+
+static dc_status shrink(const invocation *call, dc_format format, dc_error *error) {
+    dc_status verdict;
+    show_progress_of(call->request);
+    DC_TRY(dc_shrink(call->request, call->operands[0], format, stdout, &verdict, error));
+    return verdict;
+}
+
+static dc_status bisect(const invocation *call, dc_format format, int *verdict, dc_error *error) {
+    dc_status found = DC_OK;
+    DC_TRY(dc_bisect(call->request, format, stdout, stderr, &found, error));
+    *verdict = (int)found;
+    return DC_OK;
+}
+
 static dc_status submit(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_status swept = DC_OK;
     DC_TRY(dc_submit_sweep(call->request, format, style_of(call), stdout, &swept, error));
@@ -55,6 +84,10 @@ static dc_status submit(const invocation *call, dc_format format, int *verdict, 
 static dc_status judge(const invocation *call, dc_format format, int *verdict, dc_error *error) {
     dc_outcome *outcome;
     show_progress_of(call->request);
+    if (call->command != MERGE)
+        say_when_interrupted(call->command == SWEEP
+                                 ? ". The finished cases are in the store, and --resume goes on"
+                                 : ". The finished cases are in the store");
     DC_TRY(carry_out(call, &outcome, error));
     dc_status status = dc_report(outcome, format, style_of(call), stdout, error);
     *verdict = (int)dc_outcome_status(outcome);
@@ -84,6 +117,10 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
         printf("detcheck %s\n", dc_version());
         return DC_OK;
     }
+    if (strcmp(argv[1], "--complete") == 0) {
+        print_completions(argc - 2, argv + 2);
+        return DC_OK;
+    }
     DC_TRY(find_command(argv[call->help ? 2 : 1], &call->command, error));
     if (*argv[0])
         DC_TRY(dc_request_set(call->request, "program", argv[0], error));
@@ -104,6 +141,13 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
     case COMPARE:
     case DIFF:
         return contrast(call, format, verdict, error);
+    case EXPLAIN:
+    case REPLAY:
+        return study(call, format, verdict, error);
+    case SHRINK:
+        return shrink(call, format, error);
+    case BISECT:
+        return bisect(call, format, verdict, error);
     case SWEEP:
         return call->slurm ? submit(call, format, verdict, error)
                            : judge(call, format, verdict, error);
@@ -125,23 +169,52 @@ static dc_status obey(invocation *call, int argc, char **argv, int *verdict, dc_
     }
 }
 
+/* `git bisect run` would take 2 and 3 for a bad commit. */
+static int status_for_git(int status) {
+    enum { SKIP = 125, ABORT = 128 };
+    return status == DC_UNABLE ? SKIP : status == DC_BAD_INPUT ? ABORT : status;
+}
+
+static invocation the_call;
+
+static int status_to_exit_with(int status) {
+    return the_call.bisect ? status_for_git(status) : status;
+}
+
+static int status_when_hurried(void) {
+    return status_to_exit_with(DC_UNABLE);
+}
+
+/* The library checks what it writes itself. This is for help and the version. */
+static dc_status flush_output(dc_error *error) {
+    return fflush(stdout) == 0 && !ferror(stdout)
+               ? DC_OK
+               : DC_CANNOT(error, "cannot write to standard output: %s", strerror(errno));
+}
+
+static void complain(const dc_error *error) {
+    dc_text line = {0};
+    dc_text_add_line(&line, "detcheck: %s", error->message);
+    fputs(line.failed ? "detcheck: out of memory\n" : dc_text_get(&line), stderr);
+    dc_text_free(&line);
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_usage(stderr);
         return DC_BAD_INPUT;
     }
-    dc_error error;
+    dc_error error = {""};
     int verdict = DC_OK;
-    invocation call = {.request = dc_request_new()};
+    watch_endings(status_when_hurried);
+    the_call.request = dc_request_new();
     dc_status status =
-        call.request ? obey(&call, argc, argv, &verdict, &error) : DC_NO_MEMORY(&error);
-    dc_request_free(call.request);
-    free(call.operands);
-    if (status != DC_OK) {
-        dc_text line = {0};
-        dc_text_add_line(&line, "detcheck: %s", error.message);
-        fputs(line.failed ? "detcheck: out of memory\n" : dc_text_get(&line), stderr);
-        dc_text_free(&line);
-    }
-    return verdict == DC_BROKEN || status == DC_OK ? verdict : (int)status;
+        the_call.request ? obey(&the_call, argc, argv, &verdict, &error) : DC_NO_MEMORY(&error);
+    dc_request_free(the_call.request);
+    free(the_call.operands);
+    status = status == DC_OK ? flush_output(&error) : status;
+    if (status != DC_OK)
+        complain(&error);
+    expect_exit();
+    return status_to_exit_with(verdict == DC_BROKEN || status == DC_OK ? verdict : (int)status);
 }

@@ -3,6 +3,7 @@
 #include "adapters/programs/child.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -18,8 +19,8 @@ static dc_status simulate(dc_program *program, const dc_repetition *repetition, 
                           dc_child *child, dc_error *error) {
     if (ftruncate(program->journal, 0) != 0)
         return DC_CANNOT(error, "cannot empty a file in memory: %s", strerror(errno));
-    DC_TRY(dc_simulation_start(&program->simulation, repetition->model, repetition->seed,
-                               child->timeout, pool, &child->variables, error));
+    DC_TRY(dc_simulation_start(&program->simulation, repetition, child->timeout, pool,
+                               &child->variables, error));
     child->timeout += DC_SIMULATION_GRACE_SECONDS;
     return dc_items_add(pool, &child->variables,
                         dc_pool_print(pool, SIM_ENV_JOURNAL "=%s", journal_path(program).text),
@@ -84,6 +85,14 @@ static dc_status read_watches(const dc_program *program, dc_capture *capture, dc
     return DC_OK;
 }
 
+static void check_room(const dc_watches *watches, dc_execution *execution) {
+    for (int i = 0; i < watches->files.count; i++) {
+        dc_path path;
+        dc_print(path.text, sizeof path.text, "%s", ((dc_watch *)watches->files.at[i])->path);
+        dc_child_had_room(dirname(path.text), execution);
+    }
+}
+
 static dc_status read_journal(const dc_program *program, dc_capture *capture, dc_error *error) {
     char *data;
     DC_TRY(dc_at(
@@ -112,6 +121,7 @@ static dc_status run(dc_program *program, const dc_case *c, const dc_repetition 
     bool simulated = program->simulation.marks;
     DC_TRY(dc_child_open(child, error));
     child->words = c->kernel->command;
+    child->directory = c->kernel->directory;
     child->input = program->input;
     child->threads = repetition->workers;
     child->timeout = c->regimen.timeout;
@@ -122,6 +132,7 @@ static dc_status run(dc_program *program, const dc_case *c, const dc_repetition 
         await_stragglers(child, execution);
     if (simulated)
         hear_simulator(program, execution);
+    check_room(&program->watches, execution);
     if (execution->ending != DC_RETURNED)
         return DC_OK;
     DC_TRY(read_output(program, child, capture, error));

@@ -1,6 +1,6 @@
 /* dc_exec: one case, whose kernel is a whole program. */
-#include "adapters/api/api.h"
-#include "adapters/exec/program.h"
+#include "adapters/exec/exec.h"
+
 #include "adapters/programs/child.h"
 #include "adapters/runner/runners.h"
 
@@ -31,9 +31,7 @@ static const char *subject_words(dc_pool *pool, const dc_request *request) {
     add_option(&text, " --stdin", request->standard_input);
     dc_text_add(&text, " --");
     add_each(&text, "", &request->flags.command);
-    const char *words = text.failed ? NULL : dc_pool_print(pool, "%s", dc_text_get(&text));
-    dc_text_free(&text);
-    return words;
+    return dc_pool_take(pool, &text);
 }
 
 static const char *rerun_words(dc_plan *plan, const dc_request *request, const dc_case *c,
@@ -76,8 +74,8 @@ static void name_after(const char *const *command, char *name, size_t size) {
     memcpy(name + end, "...", sizeof "...");
 }
 
-static dc_status describe(dc_pool *pool, const dc_request *request, dc_kernel_info *kernel,
-                          dc_error *error) {
+dc_status dc_describe_program(dc_pool *pool, const dc_request *request, dc_kernel_info *kernel,
+                              dc_error *error) {
     const dc_items *words = &request->flags.command;
     if (words->count < 1)
         return DC_BAD(error,
@@ -92,7 +90,7 @@ static dc_status describe(dc_pool *pool, const dc_request *request, dc_kernel_in
         dc_print(kernel->name, sizeof kernel->name, "%s", request->name);
     else
         name_after(command, kernel->name, sizeof kernel->name);
-    return dc_child_check(command, NULL, error);
+    return dc_excuse_unbuilt(request->bisect, dc_child_check(command, NULL, error));
 }
 
 static dc_status choose_regimen(dc_plan *plan, const dc_request *request, dc_regimen *regimen,
@@ -164,25 +162,29 @@ static dc_status check_files(const dc_request *request, const dc_watches *watche
     return DC_OK;
 }
 
-static dc_status exec(const dc_request *request, dc_plan *plan, dc_program *program,
-                      dc_outcome **outcome, dc_error *error) {
+dc_status dc_plan_program(const dc_request *request, dc_plan *plan, dc_program *program,
+                          dc_error *error) {
+    *plan = (dc_plan){.registry = &dc_registered,
+                      .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED};
     dc_selection selection = request->flags;
-    dc_kernel_info kernel;
-    DC_TRY(describe(&plan->pool, request, &kernel, error));
+    dc_kernel_info *kernel = dc_pool_new(&plan->pool, sizeof *kernel);
+    if (!kernel)
+        return DC_NO_MEMORY(error);
+    DC_TRY(dc_describe_program(&plan->pool, request, kernel, error));
     DC_TRY(choose_regimen(plan, request, &selection.regimen, error));
-    DC_TRY(plan_case(plan, request, &selection, &kernel, error));
+    DC_TRY(plan_case(plan, request, &selection, kernel, error));
     DC_TRY(dc_program_open(program, request, selection.regimen.device == DC_SIMULATED_GPU, error));
-    DC_TRY(check_files(request, &program->watches, error));
-    return dc_carry_out(request, plan, "exec", NULL, &program->executor, outcome, error);
+    return check_files(request, &program->watches, error);
 }
 
 dc_status dc_exec(const dc_request *request, dc_outcome **outcome, dc_error *error) {
     dc_caller caller = dc_enter();
-    dc_plan plan = {.registry = &dc_registered,
-                    .seed = request->has_seed ? request->seed : DC_DEFAULT_SEED};
+    dc_plan plan;
     dc_program program = {0};
     *outcome = NULL;
-    dc_status status = exec(request, &plan, &program, outcome, error);
+    dc_status status = dc_plan_program(request, &plan, &program, error);
+    if (status == DC_OK)
+        status = dc_carry_out(request, &plan, "exec", NULL, &program.executor, outcome, error);
     if (program.executor.close)
         program.executor.close(&program.executor);
     dc_plan_free(&plan);

@@ -1,6 +1,7 @@
 #include "adapters/exec/program.h"
 
 #include "adapters/exec/blame.h"
+#include "verifier/base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -131,8 +132,7 @@ static dc_status open_input(dc_program *program, const char *name, dc_error *err
     } else if (is_open && (is_ours || S_ISFIFO(facts.st_mode))) {
         is_open = drain(program, file);
     }
-    dc_status status =
-        is_open ? DC_OK : DC_BAD(error, "--stdin: cannot read %s: %s", name, strerror(errno));
+    dc_status status = is_open ? DC_OK : DC_BECAUSE(error, errno, "--stdin: cannot read %s", name);
     if (file >= 0)
         close(file);
     return status;

@@ -1,8 +1,10 @@
 /* Files of arrays, taken apart so that only their content counts. Whatever cannot be read as an
  * array without loss is compared as bytes. */
+#include "adapters/exec/extent.h"
 #include "adapters/exec/piece.h"
 #include "adapters/files/forms.h"
 #include "adapters/files/npy.h"
+#include "verifier/base/sorting.h"
 
 #include <zip.h>
 
@@ -70,11 +72,11 @@ static dc_status add_zip_member(dc_pool *pool, const char *name, zip_t *zip, zip
 
 /* These two return whether they could add every member. */
 
-static bool unpack_zip(dc_pool *pool, const char *name, const char *path, const dc_filter *filter,
-                       dc_items *members) {
+static bool unpack_zip(dc_pool *pool, const char *name, const char *path, const char *data,
+                       size_t bytes, const dc_filter *filter, dc_items *members) {
     dc_error unused;
     zip_t *zip = zip_open(path, ZIP_RDONLY, NULL);
-    bool whole = zip;
+    bool whole = zip && dc_is_one_zip(data, bytes, zip);
     for (zip_int64_t i = 0; whole && i < zip_get_num_entries(zip, 0); i++)
         whole = add_zip_member(pool, name, zip, (zip_uint64_t)i, filter, members, &unused) == DC_OK;
     if (zip)
@@ -110,11 +112,11 @@ static dc_status unpack(dc_pool *pool, dc_pool *scratch, const char *name, const
     size_t bytes;
     DC_TRY(dc_load_file(scratch, path, &data, &bytes, error));
     bool is_zip = bytes > 4 && memcmp(data, "PK", 2) == 0;
-    if (!(is_zip ? unpack_zip(pool, name, path, filter, &members)
-                 : bytes > 8 && data[8] == '{' && unpack_safetensors(pool, name, path, &members)))
+    if (!(is_zip ? unpack_zip(pool, name, path, data, bytes, filter, &members)
+                 : bytes > 8 && data[8] == '{' && dc_is_one_safetensors(data, bytes) &&
+                       unpack_safetensors(pool, name, path, &members)))
         return add_content(pool, name, data, bytes, filter, pieces, error);
-    if (members.count)
-        qsort(members.at, (size_t)members.count, sizeof *members.at, by_name);
+    dc_items_sort(&members, by_name);
     return dc_items_extend(pool, pieces, &members, error);
 }
 

@@ -1,6 +1,7 @@
 #include "adapters/exec/watches.h"
 
 #include "adapters/api/command.h"
+#include "verifier/base/system.h"
 #include "verifier/suite/selection.h"
 
 #include <errno.h>
@@ -57,7 +58,7 @@ static dc_status add_watch(dc_pool *pool, const char *name, dc_watches *watches,
                       watch.original, name);
     bool exists = stat(name, &facts) == 0;
     if (!exists && errno != ENOENT)
-        return DC_BAD(error, "cannot watch %s: %s", name, strerror(errno));
+        return DC_BECAUSE(error, errno, "cannot watch %s", name);
     if (exists && !S_ISREG(facts.st_mode))
         return DC_BAD(error, "cannot watch %s: it is %s", name,
                       S_ISDIR(facts.st_mode) ? "a folder; give each of its files a --watch"
@@ -87,10 +88,11 @@ static dc_status spawn_restorer(dc_watches *watches, char *const *words, dc_erro
     if (!words || pipe2(ends, O_CLOEXEC) != 0)
         return DC_CANNOT(error, "cannot guard the watched files: %s", strerror(errno));
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    int failure = posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    int failure = posix_spawn(&watches->restorer, *words, &actions, &attributes, words, environ);
+    if (!failure)
+        failure = posix_spawn(&watches->restorer, *words, &actions, &attributes, words, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[0]);

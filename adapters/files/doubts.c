@@ -57,7 +57,7 @@ static bool may_head_an_index(const dc_frame *frame) {
     dc_line line = sheet->lines[frame->first];
     if (frame->first == frame->last || frame->right - frame->left < 2 || frame->ragged >= 0 ||
         has_header(frame) || token_at(frame, frame->first, frame->left).length ||
-        dc_filled_length(sheet, line) < frame->right)
+        line.filled < frame->right)
         return false;
     long double before = -INFINITY;
     for (int64_t i = frame->first + 1; i <= frame->last; i++) {
@@ -79,7 +79,7 @@ static dc_belief weigh_first_row(const dc_frame *frame, dc_dtype dtype) {
     if (heads_an_index(frame))
         return DC_YES;
     if (!dc_counts_up(sheet, sheet->lines[frame->first], frame->left) ||
-        dc_filled_length(sheet, sheet->lines[frame->first]) != frame->right)
+        sheet->lines[frame->first].filled != frame->right)
         return DC_NO;
     bool has_bare = false;
     bool has_python_float = false;

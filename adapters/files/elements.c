@@ -2,6 +2,7 @@
 
 #include <detcheck/base/text.h>
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 
@@ -77,7 +78,10 @@ dc_status dc_element_type(dc_element e, const dc_wanted *wanted, dc_dtype *dtype
     for (dc_dtype row = DC_F16; row <= DC_U64; row++)
         if (dc_element_of(row).kind == e.kind && dc_types[row].bytes == e.bytes)
             *dtype = row;
-    if (!*dtype && e.bytes && (wanted->integers || wanted->any_type) && strchr("iub", e.kind))
+    bool is_narrow_integer =
+        e.kind == 'b' ? e.bytes == 1
+                      : (e.kind == 'i' || e.kind == 'u') && (e.bytes == 1 || e.bytes == 2);
+    if (is_narrow_integer && (wanted->integers || wanted->any_type))
         *dtype = DC_I32;
     if (e.bytes == 2 && (wanted->dtype == DC_BF16 ? strchr("Viu", e.kind) != NULL
                                                   : wanted->any_type && e.kind == 'V'))
@@ -103,6 +107,7 @@ static uint64_t decode(dc_element e, const unsigned char *bytes) {
 dc_status dc_elements_read(const dc_stream *stream, dc_element e, dc_array *array,
                            dc_error *error) {
     int width = dc_types[array->dtype].bytes;
+    assert(e.bytes <= width);
     DC_TRY(dc_allocate(&array->data, array->count, (size_t)width, array->name, error));
     dc_status status =
         dc_stream_read(stream, array->data, (size_t)(array->count * e.bytes), "the data", error);

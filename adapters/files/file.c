@@ -1,5 +1,6 @@
 /* Opening a file, and picking its members. */
 #include "adapters/files/forms.h"
+#include "verifier/base/system.h"
 
 #include <detcheck/base/text.h>
 
@@ -9,9 +10,8 @@
 
 dc_status dc_file_stream(dc_file *file, int64_t offset, dc_stream *stream, dc_error *error) {
     *stream = dc_stream_of(file->stream, file->bytes - offset);
-    return fseeko(file->stream, offset, SEEK_SET) == 0
-               ? DC_OK
-               : DC_BAD(error, "cannot read it: %s", strerror(errno));
+    return fseeko(file->stream, offset, SEEK_SET) == 0 ? DC_OK
+                                                       : DC_BECAUSE(error, errno, "cannot read it");
 }
 
 dc_status dc_file_load(dc_file *file, dc_error *error) {
@@ -42,7 +42,7 @@ static dc_status drain(dc_file *file, dc_error *error) {
     }
     fclose(file->stream);
     file->stream = fmemopen(file->content, (size_t)file->bytes, "rb");
-    return file->stream ? DC_OK : DC_BAD(error, "cannot read it: %s", strerror(errno));
+    return file->stream ? DC_OK : DC_BECAUSE(error, errno, "cannot read it");
 }
 
 /* A colon may be part of the file's name, so the longest name that exists wins. */
@@ -63,7 +63,7 @@ static dc_status open_file(dc_file *file, dc_error *error) {
     DC_TRY(split_source(file, error));
     file->stream = fopen(file->path, "rbe");
     if (!file->stream || fstat(fileno(file->stream), &facts) != 0)
-        return DC_BAD(error, "cannot open it: %s", strerror(errno));
+        return DC_BECAUSE(error, errno, "cannot open it");
     if (S_ISCHR(facts.st_mode))
         return DC_BAD(error, "it is a device, not a file or a pipe");
     if (S_ISREG(facts.st_mode))

@@ -1,18 +1,13 @@
 #include "adapters/files/frame.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-int64_t dc_filled_length(const dc_sheet *sheet, dc_line line) {
-    while (line.count && !sheet->tokens[line.first + line.count - 1].length)
-        line.count--;
-    return line.count;
-}
-
 /* pandas writes a lone NaN as "", to tell it from a blank line. */
-bool dc_is_gap(const dc_sheet *sheet, dc_line line) {
-    return line.count > 1 && !dc_filled_length(sheet, line);
+bool dc_is_gap(dc_line line) {
+    return line.count > 1 && !line.filled;
 }
 
 static bool has_value(dc_token token, int64_t value) {
@@ -20,7 +15,7 @@ static bool has_value(dc_token token, int64_t value) {
 }
 
 bool dc_counts_up(const dc_sheet *sheet, dc_line line, int64_t left) {
-    int64_t right = dc_filled_length(sheet, line);
+    int64_t right = line.filled;
     for (int64_t column = left; column < right; column++)
         if (!has_value(dc_sheet_token(sheet, line, column), column - left))
             return false;
@@ -32,7 +27,7 @@ dc_column_facts dc_frame_column(const dc_frame *frame, int64_t first, int64_t co
     dc_column_facts facts = {.counts_from = -1};
     for (int64_t i = first; i <= frame->last; i++) {
         dc_token token = dc_sheet_token(sheet, sheet->lines[i], column);
-        if (dc_is_gap(sheet, sheet->lines[i]))
+        if (dc_is_gap(sheet->lines[i]))
             continue;
         if (!facts.rows)
             facts.counts_from = has_value(token, 1);
@@ -91,7 +86,7 @@ static dc_status check_heading(const dc_sheet *sheet, dc_line line, dc_line mode
     int64_t stray = stray_word(sheet, line, model);
     dc_token first = dc_sheet_token(sheet, line, 0);
     dc_token below = dc_sheet_token(sheet, model, 0);
-    bool is_as_wide = dc_filled_length(sheet, line) == dc_filled_length(sheet, model);
+    bool is_as_wide = line.filled == model.filled;
     bool names_index =
         (below.is_bare || below.kind == DC_NUMERAL_WORD) && dc_counts_up(sheet, line, 1);
     if (stray < 0 || (names_index && !dc_is_number(first)))
@@ -113,7 +108,7 @@ static dc_status find_first(dc_frame *frame, dc_line model, dc_error *error) {
     bool under_header = false;
     for (;; frame->first++) {
         dc_line line = sheet->lines[frame->first];
-        if (!dc_filled_length(sheet, line))
+        if (!line.filled)
             continue;
         bool conforms = stray_word(sheet, line, model) < 0;
         if (conforms && (has_number(sheet, line) || (under_header && line.count == model.count) ||
@@ -137,14 +132,14 @@ static void measure(dc_frame *frame) {
     frame->left = INT64_MAX;
     for (int64_t i = frame->top; i < sheet->line_count; i++) {
         dc_line line = sheet->lines[i];
-        if (dc_is_gap(sheet, line)) {
+        if (dc_is_gap(line)) {
             frame->gaps++;
             if (frame->inner_gap < 0 && i > frame->first && i < frame->last)
                 frame->inner_gap = i;
             continue;
         }
         int64_t left = leading_empties(sheet, line);
-        int64_t right = dc_filled_length(sheet, line);
+        int64_t right = line.filled;
         frame->left = left < frame->left ? left : frame->left;
         frame->right = right > frame->right ? right : frame->right;
     }
@@ -153,7 +148,7 @@ static void measure(dc_frame *frame) {
 static void offer_header(dc_frame *frame, dc_line line) {
     const dc_sheet *sheet = frame->sheet;
     int64_t left = leading_empties(sheet, line);
-    int64_t right = dc_filled_length(sheet, line);
+    int64_t right = line.filled;
     bool is_padded = sheet->separator != ' ' && line.count == sheet->lines[frame->first].count;
     bool is_ruled = !right || strspn(dc_sheet_token(sheet, line, left).at, "-=:") >=
                                   dc_sheet_token(sheet, line, left).length;
@@ -168,10 +163,24 @@ static void offer_header(dc_frame *frame, dc_line line) {
     }
 }
 
+/* Reading takes time for each cell of the rectangle, also for those that short lines lack. */
+static dc_status check_area(const dc_frame *frame, dc_error *error) {
+    enum { SMALL_AREA = 1 << 24, CELLS_FOR_A_TOKEN = 64 };
+    const dc_sheet *sheet = frame->sheet;
+    double area = (double)(sheet->line_count - frame->top) * (double)frame->right;
+    if (area <= SMALL_AREA + CELLS_FOR_A_TOKEN * (double)sheet->token_count)
+        return DC_OK;
+    const dc_line *widest = sheet->lines;
+    while (widest->count < frame->right)
+        widest++;
+    return DC_BAD(error, "%s has %" PRId32 " cells, and most lines have far fewer",
+                  dc_sheet_place(sheet, dc_sheet_token(sheet, *widest, 0).at).text, widest->count);
+}
+
 dc_status dc_frame_find(const dc_sheet *sheet, dc_frame *frame, dc_error *error) {
     *frame =
         (dc_frame){.sheet = sheet, .last = sheet->line_count - 1, .inner_gap = -1, .ragged = -1};
-    while (frame->last >= 0 && dc_is_gap(sheet, sheet->lines[frame->last]))
+    while (frame->last >= 0 && dc_is_gap(sheet->lines[frame->last]))
         frame->last--;
     int64_t model = frame->last;
     while (model >= 0 && !has_number(sheet, sheet->lines[model]))
@@ -188,7 +197,7 @@ dc_status dc_frame_find(const dc_sheet *sheet, dc_frame *frame, dc_error *error)
     if (frame->is_commented)
         frame->headers[frame->header_count++] = (dc_header){sheet->remark, 0};
     for (int64_t i = frame->last; i >= frame->first; i--)
-        if (sheet->lines[i].count < frame->right && !dc_is_gap(sheet, sheet->lines[i]))
+        if (sheet->lines[i].count < frame->right && !dc_is_gap(sheet->lines[i]))
             frame->ragged = i;
-    return DC_OK;
+    return check_area(frame, error);
 }

@@ -27,10 +27,7 @@ typedef struct dc_frame {
 /* A sheet without numbers has first > last. */
 dc_status dc_frame_find(const dc_sheet *sheet, dc_frame *frame, dc_error *error);
 
-bool dc_is_gap(const dc_sheet *sheet, dc_line line);
-
-/* The line's length without its empty tokens at the end. */
-int64_t dc_filled_length(const dc_sheet *sheet, dc_line line);
+bool dc_is_gap(dc_line line);
 
 dc_token dc_frame_name(const dc_frame *frame, int header, int64_t column);
 

@@ -2,10 +2,9 @@
 #include "adapters/files/npy.h"
 
 #include "adapters/files/forms.h"
+#include "verifier/base/limit.h"
 
 #include <inttypes.h>
-
-enum { LONGEST_HEADER = 1 << 20 };
 
 static dc_status read_header(const dc_stream *stream, dc_npy_header *header, int64_t *consumed,
                              dc_error *error) {
@@ -23,8 +22,12 @@ static dc_status read_header(const dc_stream *stream, dc_npy_header *header, int
     uint32_t length = 0;
     size_t length_bytes = start[6] == 1 ? 2 : 4;
     DC_TRY(dc_stream_read(stream, &length, length_bytes, "the header's length", error));
-    if (length > LONGEST_HEADER)
-        return DC_BAD(error, "its .npy header is damaged: it claims %" PRIu32 " bytes", length);
+    if (length > stream->bytes)
+        return DC_BAD(
+            error, "it is truncated, or its .npy header is damaged: that claims %" PRIu32 " bytes",
+            length);
+    DC_TRY(
+        dc_limit_check(DC_LIMIT_HEADER, length, error, "its header has %" PRIu32 " bytes", length));
     char *text;
     DC_TRY(dc_allocate((void **)&text, length + 1, 1, "the header", error));
     dc_status status = dc_stream_read(stream, text, length, "the header", error);

@@ -1,9 +1,11 @@
 /* NumPy's .npz: a ZIP archive of .npy files. */
 #include "adapters/files/files.h"
 #include "adapters/files/forms.h"
+#include "verifier/base/limit.h"
 
 #include <detcheck/base/text.h>
 
+#include <math.h>
 #include <zip.h>
 
 typedef struct archive {
@@ -72,8 +74,12 @@ static dc_status read_npz(dc_file *file, dc_fetch *fetch, dc_error *error) {
     const archive *a = file->state;
     const char *entry = a->entries.at[fetch->member];
     zip_stat_t facts;
-    zip_file_t *member =
-        zip_stat(a->zip, entry, 0, &facts) == 0 ? zip_fopen(a->zip, entry, 0) : NULL;
+    bool is_there = zip_stat(a->zip, entry, 0, &facts) == 0;
+    /* Either size may be a lie, but no member is larger than the archive. */
+    if (is_there)
+        DC_TRY(dc_check_expansion(fmin((double)facts.comp_size, (double)file->bytes),
+                                  (double)facts.size, entry, error));
+    zip_file_t *member = is_there ? zip_fopen(a->zip, entry, 0) : NULL;
     if (!member)
         return DC_BAD(error, "cannot read the archive: %s", zip_strerror(a->zip));
     dc_stream stream = {read_member, member, (int64_t)(facts.size & INT64_MAX)};

@@ -57,7 +57,7 @@ static bool has_order_of(const dc_array *right, const dc_array *array) {
 static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_array *array,
                            dc_error *error) {
     int64_t sides[DC_MAX_RANK];
-    /* A wrong number of runs is the kernel's fault, which the judge reports. */
+    /* A wrong number of runs, rows or entries is the kernel's fault, which the judge reports. */
     bool may_differ = problem->capacity >= 0 && long_sides(array, sides) <= 1;
     if (!may_differ && !has_order_of(right, array))
         return DC_BAD(error, "%s has the shape %s, but this %s gives the shape %s%s", array->name,
@@ -74,11 +74,14 @@ static dc_status fit_shape(const dc_problem *problem, const dc_array *right, dc_
     return DC_OK;
 }
 
-/* Buffers of the full capacity may come with the number of runs that they hold. */
-static dc_status apply_count(const dc_array *count, dc_arrays *outputs, dc_error *error) {
+/* Buffers of the full capacity may come with the number of elements that they hold. */
+static dc_status apply_count(const dc_operation *op, const dc_array *count, dc_arrays *outputs,
+                             dc_error *error) {
     long double runs = count->count == 1 ? dc_decode(count->dtype, dc_get(count, 0)) : -1;
     for (int i = 0; i < outputs->count; i++) {
         dc_array *output = &outputs->items[i];
+        if (dc_operation_output(op, output->name)->sized)
+            continue;
         if (!(runs >= 0 && runs <= output->count))
             return DC_BAD(error, "count must be one number, from 0 to the length of %s, %" PRId64,
                           output->name, output->count);
@@ -89,7 +92,7 @@ static dc_status apply_count(const dc_array *count, dc_arrays *outputs, dc_error
 
 static dc_status take_one(const dc_problem *problem, const dc_array *right, dc_array array,
                           dc_arrays *outputs, dc_error *error) {
-    bool integers = right != problem->outputs.items && !problem->op->on_grid;
+    bool integers = dc_operation_output(problem->op, right->name)->integers;
     const dc_array *copy;
     if (!integers && array.dtype != problem->dtype)
         return DC_BAD(error, "%s has the type %s, but the case's type is %s", array.name,
@@ -109,13 +112,19 @@ dc_status dc_recorded_take(const dc_problem *problem, const dc_arrays *given, dc
     for (int i = 0; i < problem->outputs.count; i++) {
         const dc_array *right = &problem->outputs.items[i];
         const dc_array *array = dc_arrays_find(given, right->name);
+        if (!array && problem->op->sparse)
+            return DC_BAD(
+                error,
+                "there is no output named '%s'; a sparse matrix needs indptr, indices and "
+                "data, as in one .npz",
+                right->name);
         if (!array && i == 0)
             return DC_BAD(error, "there is no output named '%s'", right->name);
         if (array)
             DC_TRY(take_one(problem, right, *array, outputs, error));
     }
     const dc_array *count = problem->capacity >= 0 ? dc_arrays_find(given, "count") : NULL;
-    return count ? apply_count(count, outputs, error) : DC_OK;
+    return count ? apply_count(problem->op, count, outputs, error) : DC_OK;
 }
 
 /* The arrays of one repetition as they were given, with the digits of those in text. */
@@ -127,7 +136,7 @@ typedef struct given {
 static dc_wanted want(const dc_problem *problem, const dc_reading *reading, const char *name) {
     const dc_array *right = dc_arrays_find(&problem->outputs, name);
     bool opaque = problem->op->opaque;
-    bool integers = !opaque && right != problem->outputs.items && !problem->op->on_grid;
+    bool integers = !opaque && (!right || dc_operation_output(problem->op, name)->integers);
     return (dc_wanted){.name = name,
                        .dtype = opaque || integers ? DC_DTYPE_NONE : problem->dtype,
                        .assumed = problem->dtype,

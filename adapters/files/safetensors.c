@@ -1,6 +1,8 @@
 /* safetensors: a header's length, the header in JSON, and the tensors' bytes. */
 #include "adapters/files/forms.h"
+#include "verifier/base/limit.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 
@@ -21,13 +23,18 @@ static dc_status open_tensors(dc_file *file, dc_error *error) {
         return DC_BAD(error,
                       "it is truncated, or not safetensors: its header claims %" PRIu64 " bytes",
                       length);
+    DC_TRY(dc_limit_check(DC_LIMIT_HEADER, (double)length, error,
+                          "its header has %" PRIu64 " bytes", length));
     char *text = dc_pool_new(&file->pool, length + 1);
     if (!text)
         return DC_NO_MEMORY(error);
     DC_TRY(dc_stream_read(&stream, text, length, "the header", error));
     json_error_t reason;
     t->start = (int64_t)(sizeof length + length);
+    errno = 0;
     t->header = json_loads(text, JSON_REJECT_DUPLICATES, &reason);
+    if (!t->header && errno == ENOMEM)
+        return DC_NO_MEMORY(error);
     if (!t->header)
         return DC_BAD(error, "its safetensors header is damaged: %s", reason.text);
     for (void *at = json_object_iter(t->header); at; at = json_object_iter_next(t->header, at))

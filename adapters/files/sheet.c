@@ -245,7 +245,10 @@ static dc_status split_line(dc_sheet *sheet, const char **at, dc_line *line, dc_
         dc_token token = close ? dc_token_of(start + 1, (size_t)(close - start - 1))
                                : dc_token_of(start, (size_t)(end - start));
         token.is_quoted = close;
+        if (line->count == INT32_MAX - 1)
+            return DC_BAD(error, "a line has more than %d cells", line->count);
         DC_TRY(dc_sheet_add(sheet, token, error));
+        line->filled = token.length ? line->count + 1 : line->filled;
         more = is_separator(separator, *end) &&
                (separator != ' ' || !ends_line(skip_padding(separator, end)));
         *at = end + more;

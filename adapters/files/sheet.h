@@ -17,7 +17,8 @@ typedef struct dc_token {
 
 typedef struct dc_line {
     int64_t first; /* among the sheet's tokens */
-    int64_t count;
+    int32_t count;
+    int32_t filled; /* the count, without the empty tokens at the end */
 } dc_line;
 
 /* Blank lines and comments are left out. */

@@ -30,6 +30,8 @@ static dc_status open_text(dc_file *file, dc_error *error) {
     page *p = file->state = dc_pool_new(&file->pool, sizeof *p);
     if (!p)
         return DC_NO_MEMORY(error);
+    /* The file, and its plain text; before either is read. */
+    DC_TRY(dc_check_memory(2.0 * (double)file->bytes, "reading it as text", error));
     DC_TRY(dc_file_load(file, error));
     DC_TRY(dc_plain_text(file->content, (size_t)file->bytes, &p->sheet.text, error));
     p->is_list = dc_is_nested_list(p->sheet.text);

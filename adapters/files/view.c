@@ -130,7 +130,7 @@ static void add_row(const choosing *c, uint32_t reading, dc_line line, dc_view *
         add_token(view, dc_sheet_token(c->sheet, line, c->column));
         return;
     }
-    int64_t right = frame->ragged < 0 ? frame->right : dc_filled_length(c->sheet, line);
+    int64_t right = frame->ragged < 0 ? frame->right : line.filled;
     for (int64_t column = frame->left + says(reading, DC_FIRST_COLUMN_IS_INDEX); column < right;
          column++) {
         dc_token token = dc_sheet_token(c->sheet, line, column);
@@ -151,7 +151,7 @@ static void gather(const choosing *c, uint32_t reading, dc_view *view) {
         end--;
     for (int64_t i = says(reading, DC_FIRST_ROW_IS_HEADER) ? frame->first + 1 : frame->top; i < end;
          i++)
-        if (says(reading, DC_GAPS_ARE_NAN) || !dc_is_gap(c->sheet, c->sheet->lines[i])) {
+        if (says(reading, DC_GAPS_ARE_NAN) || !dc_is_gap(c->sheet->lines[i])) {
             add_row(c, reading, c->sheet->lines[i], view);
             rows++;
         }
@@ -214,7 +214,7 @@ static dc_status refuse_ragged(const dc_frame *frame, dc_error *error) {
         longest++;
     dc_line shorter = sheet->lines[frame->ragged];
     return DC_BAD(error,
-                  "%s has %" PRId64 " cell%s, but %s has %" PRId64 "; if the numbers just run on "
+                  "%s has %" PRId32 " cell%s, but %s has %" PRId64 "; if the numbers just run on "
                   "from line to line, give --shape",
                   dc_sheet_place(sheet, dc_sheet_token(sheet, shorter, 0).at).text, shorter.count,
                   dc_plural(shorter.count),

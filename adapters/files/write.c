@@ -31,26 +31,36 @@ static bool add_member(zip_t *archive, const dc_array *array, dc_npy_preamble *p
     return zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_STORE, 0) == 0;
 }
 
-/* libzip also writes to a temporary file and renames it. */
-static dc_status write_npz(const char *path, const dc_arrays *arrays, dc_error *error) {
+/* In memory, since libzip's own temporary file would outlast an interruption. */
+static bool pack(const dc_arrays *arrays, zip_source_t *memory) {
     dc_npy_preamble preambles[DC_MAX_ARRAYS];
-    DC_TRY(dc_check_writable(path, error));
-    zip_t *archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
+    zip_t *archive = zip_open_from_source(memory, ZIP_TRUNCATE, NULL);
     if (!archive)
-        return DC_BAD(error, "cannot write %s: an archive needs a plain file", path);
+        return false;
+    zip_source_keep(memory);
     bool whole = true;
     for (int i = 0; whole && i < arrays->count; i++)
         whole = add_member(archive, &arrays->items[i], &preambles[i]);
     if (whole && zip_close(archive) == 0)
-        return DC_OK;
-    dc_error_set(error, "cannot write %s: %s", path, zip_strerror(archive));
+        return true;
     zip_discard(archive);
-    return DC_UNABLE;
+    return false;
+}
+
+static dc_status write_npz(const void *arrays, FILE *stream, dc_error *error) {
+    char block[1 << 16];
+    zip_int64_t bytes = -1;
+    zip_source_t *memory = zip_source_buffer_create(NULL, 0, 0, NULL);
+    if (memory && pack(arrays, memory) && zip_source_open(memory) == 0)
+        while ((bytes = zip_source_read(memory, block, sizeof block)) > 0)
+            fwrite(block, 1, (size_t)bytes, stream);
+    zip_source_free(memory);
+    return bytes == 0 ? DC_OK : DC_NO_MEMORY(error);
 }
 
 dc_status dc_write_arrays(const char *path, const dc_arrays *arrays, dc_error *error) {
     const char *suffix = strrchr(path, '.');
     return suffix && strcasecmp(suffix, ".npz") == 0
-               ? write_npz(path, arrays, error)
+               ? dc_replace_file(path, write_npz, arrays, error)
                : dc_replace_file(path, write_npy, &arrays->items[0], error);
 }

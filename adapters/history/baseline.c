@@ -1,6 +1,7 @@
 #include "adapters/history/baseline.h"
 
 #include "adapters/files/replace.h"
+#include "adapters/history/baseline_names.h"
 #include "adapters/history/marks.h"
 #include "verifier/history/likeness.h"
 #include "verifier/sweep/shard.h"
@@ -41,63 +42,15 @@ dc_status dc_baseline_check(const dc_request *request, const dc_plan *plan, dc_e
     return status;
 }
 
-/* Versions and the model of CPU are left out: that these change the bits is what a baseline is to
- * show. */
-static const char *environment_of(gate *g, const dc_platform *platform) {
-    const char *machine = strrchr(dc_outline_fact(&g->run, "system"), ' ');
-    const char *const parts[][2] = {{"model", platform->model},
-                                    {"library", platform->library},
-                                    {"launcher", platform->launcher},
-                                    {"label", platform->label}};
-    const char *text =
-        dc_pool_print(g->pool, "%s %s", machine ? machine + 1 : "unknown", platform->device);
-    for (int i = 0; text && i < DC_COUNT(parts); i++)
-        if (*parts[i][1])
-            text = dc_pool_print(g->pool, "%s %s=%s", text, parts[i][0], parts[i][1]);
-    return dc_baseline_field(g->pool, text);
-}
-
-/* An option that is not listed here may leave cases or worker counts out, or put others in. */
-static bool keeps_the_cases(const dc_request *request) {
-    for (int i = 0; i < request->options.count; i++)
-        if (!dc_in_list(
-                "suite,program,db,junit,baseline,update-baseline,strict,no-xfail,label,"
-                "jobs,budget,resume,shard,sweep-id,reps,schedule,timeout,device,require,allow,"
-                "max-ulp,scratch",
-                ((dc_word *)request->options.at[i])->name))
-            return false;
-    return !dc_is_foreign(&request->flags) && !request->flags.arrays.count;
-}
-
-/* A suite's file goes by its path from the baseline's folder, which is the same however it was
- * typed, and in every checkout. */
-static const char *name_of_suite(gate *g) {
-    char suite[PATH_MAX];
-    char folder[PATH_MAX];
-    char typed[PATH_MAX];
-    dc_print(typed, sizeof typed, "%s", g->request->baseline);
-    if (!strpbrk(g->run.suite, "/.") || !realpath(g->run.suite, suite) ||
-        !realpath(dirname(typed), folder))
-        return g->run.suite;
-    dc_append(folder, sizeof folder, "", "%s", folder[1] ? "/" : "");
-    size_t shared = 0;
-    for (size_t i = 0; folder[i] && folder[i] == suite[i]; i++)
-        shared = folder[i] == '/' ? i + 1 : shared;
-    const char *name = suite + shared;
-    for (const char *at = folder + shared; name && *at; at++)
-        name = *at == '/' ? dc_pool_print(g->pool, "../%s", name) : name;
-    return name ? dc_pool_print(g->pool, "%s", name) : NULL;
-}
-
 static dc_status name_things(gate *g, dc_error *error) {
     const dc_items *platforms = &g->run.platforms;
     g->environments = dc_pool_new(g->pool, sizeof(char *) * (size_t)platforms->count);
     bool made = g->environments;
     for (int i = 0; made && i < platforms->count; i++) {
-        g->environments[i] = environment_of(g, platforms->at[i]);
+        g->environments[i] = dc_baseline_environment(g->pool, &g->run, platforms->at[i]);
         made = g->environments[i];
     }
-    g->suite = dc_baseline_field(g->pool, keeps_the_cases(g->request) ? name_of_suite(g) : "");
+    g->suite = dc_baseline_suite(g->pool, g->request, &g->run);
     g->shard.count = 1;
     if (g->request->shard)
         DC_TRY(dc_read_shard(g->request->shard, &g->shard, error));

@@ -1,6 +1,7 @@
 #include "adapters/history/baseline_file.h"
 
 #include "adapters/files/replace.h"
+#include "verifier/base/sorting.h"
 
 #include <detcheck/base/text.h>
 
@@ -71,7 +72,7 @@ static int by_workers(const void *a, const void *b) {
 
 static void add_line(const dc_entry *entry, dc_text *text) {
     void **marks = entry->marks.at;
-    qsort(marks, (size_t)entry->marks.count, sizeof *marks, by_workers);
+    dc_items_sort(&entry->marks, by_workers);
     dc_text_add(text, "%s | %s | %s | %s | ", entry->environment, entry->name, entry->id,
                 entry->suite);
     for (int i = 0; i < entry->marks.count; i++) {
@@ -90,10 +91,6 @@ static void add_line(const dc_entry *entry, dc_text *text) {
     }
 }
 
-static int by_bytes(const void *a, const void *b) {
-    return strcmp(*(void *const *)a, *(void *const *)b);
-}
-
 static dc_status write_lines(const void *user, FILE *stream, dc_error *error) {
     const dc_baseline *baseline = user;
     dc_pool pool = {0};
@@ -110,8 +107,7 @@ static dc_status write_lines(const void *user, FILE *stream, dc_error *error) {
                               error);
         dc_text_free(&line);
     }
-    if (lines.count)
-        qsort(lines.at, (size_t)lines.count, sizeof *lines.at, by_bytes);
+    dc_items_sort(&lines, dc_by_text);
     fprintf(stream, "%s %d\n", DC_BASELINE_TITLE, DC_BASELINE_VERSION);
     for (int i = 0; i < baseline->comments.count; i++)
         fprintf(stream, "%s\n", (char *)baseline->comments.at[i]);

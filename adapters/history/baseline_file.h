@@ -1,4 +1,4 @@
-/* The text of a baseline: a sorted line for each case in each environment, as docs/history.md has
+/* The text of a baseline: a sorted line for each case in each environment, as docs/baselines.md has
  * it. Fields are kept as they are written, which is in printable ASCII. */
 #ifndef DC_ADAPTERS_HISTORY_BASELINE_FILE_H
 #define DC_ADAPTERS_HISTORY_BASELINE_FILE_H

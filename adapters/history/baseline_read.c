@@ -1,6 +1,8 @@
 /* Reading a baseline, as editors and git leave it. */
 #include "adapters/files/unicode.h"
 #include "adapters/history/baseline_file.h"
+#include "verifier/base/limit.h"
+#include "verifier/base/system.h"
 
 #include <detcheck/base/text.h>
 
@@ -13,8 +15,8 @@
 
 enum { FIELDS = 5, HASH_DIGITS = 16, SCHEDULE_DIGITS = 8 };
 
-/* A million lines of a few hundred bytes. */
-#define MOST_BYTES (1L << 29)
+/* In one line: each number of workers on each model, and "any". */
+enum { MOST_MARKS = 1 << 14 };
 
 /* In place: one space for each run of blanks, and none at the ends. */
 static char *tidy(char *text) {
@@ -57,6 +59,8 @@ static dc_status read_marks(dc_pool *pool, char *word, dc_items *marks, dc_error
     while ((mark.configuration = strsep(&list, ","))) {
         if (!is_configuration(mark.configuration))
             return DC_BAD(error, "'%.40s' is not a number of workers", mark.configuration);
+        if (marks->count == MOST_MARKS)
+            return DC_BAD(error, "the line has more configurations than a case can have");
         if (dc_mark_for(marks, mark.configuration))
             return DC_BAD(error, "'%.40s' has bits twice", mark.configuration);
         DC_TRY(dc_items_add(pool, marks, dc_pool_copy(pool, &mark, sizeof mark), error));
@@ -135,8 +139,9 @@ static dc_status read_text(const char *path, int file, dc_pool *pool, char **tex
     struct stat facts;
     if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
         return DC_BAD(error, "the baseline %s is not a plain file", path);
-    if (facts.st_size > MOST_BYTES)
-        return DC_BAD(error, "%s is not a baseline: it is far too large", path);
+    DC_TRY(dc_limit_check(DC_LIMIT_BASELINE, (double)facts.st_size, error,
+                          "%s is too large to be a baseline", path));
+    DC_TRY(dc_at(path, dc_check_memory(3.0 * (double)facts.st_size, "reading it", error), error));
     char *plain = NULL;
     char *bytes = malloc((size_t)facts.st_size + 1);
     if (!bytes)
@@ -144,10 +149,10 @@ static dc_status read_text(const char *path, int file, dc_pool *pool, char **tex
     errno = EIO;
     dc_status status = DC_OK;
     if (read(file, bytes, (size_t)facts.st_size) != facts.st_size)
-        status = DC_BAD(error, "cannot read the baseline %s: %s", path, strerror(errno));
-    else if (dc_plain_text(bytes, (size_t)facts.st_size, &plain, error) != DC_OK)
+        status = DC_BECAUSE(error, errno, "cannot read the baseline %s", path);
+    else if ((status = dc_plain_text(bytes, (size_t)facts.st_size, &plain, error)) == DC_BAD_INPUT)
         status = DC_BAD(error, "%s is not a baseline: it is not text", path);
-    else
+    else if (status == DC_OK)
         *text = dc_pool_copy(pool, plain, strlen(plain) + 1);
     free(plain);
     free(bytes);
@@ -163,7 +168,7 @@ dc_status dc_baseline_read(const char *path, bool may_be_new, dc_baseline *basel
                    ? DC_OK
                    : DC_BAD(error, "there is no baseline at %s; --update-baseline makes one", path);
     if (file < 0)
-        return DC_BAD(error, "cannot read the baseline %s: %s", path, strerror(errno));
+        return DC_BECAUSE(error, errno, "cannot read the baseline %s", path);
     char *text = NULL;
     dc_status status = read_text(path, file, &baseline->pool, &text, error);
     close(file);

@@ -1,6 +1,7 @@
 /* dc_diff: which two runs, and how to show their changes. */
 #include "reports/history/diff.h"
 #include "adapters/api/api.h"
+#include "reports/timing/timing.h"
 
 #include <inttypes.h>
 
@@ -11,12 +12,13 @@ static dc_status open_runs(const dc_request *request, const char *a, const char 
         return dc_open_run(b, request->db, &runs[1], error);
     runs[1] = runs[0];
     runs[0].id = dc_earlier_run(runs[1].store, runs[1].id);
+    const char *advice = dc_is_timed_run(runs[1].store, runs[1].id)
+                             ? "to compare times, use `detcheck time --against RUN`"
+                             : "name two runs, as in `detcheck diff monday.db tuesday.db`";
     DC_TRY(dc_store_end_reading(runs[1].store, error));
     return runs[0].id ? DC_OK
-                      : DC_BAD(error,
-                               "no earlier run in %s shares a case with run %" PRId64
-                               "; name two runs, as in `detcheck diff monday.db tuesday.db`",
-                               dc_store_path(runs[1].store), runs[1].id);
+                      : DC_BAD(error, "no earlier run in %s shares a case with run %" PRId64 "; %s",
+                               dc_store_path(runs[1].store), runs[1].id, advice);
 }
 
 static dc_status show(const dc_request *request, const dc_run_ref runs[2], dc_format format,

@@ -1,6 +1,6 @@
-target_sources(libdetcheck PRIVATE srun.c)
+target_sources(libdetcheck PRIVATE folder.c scratch.c srun.c)
 
-add_executable(keeper keeper.c)
+add_executable(keeper folder.c keeper.c)
 set_target_properties(keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/detcheck)
 install(TARGETS keeper DESTINATION ${DETCHECK_HOME})
 
@@ -36,7 +36,7 @@ foreach(pair ${wrappers})
   list(APPEND seen "${interface}:${real}")
   math(EXPR number "${number} + 1")
   set(program ${PROJECT_BINARY_DIR}/lib/detcheck/jobs/${number}-${interface}.pe)
-  add_custom_command(OUTPUT ${program} DEPENDS detcheck ${sources} VERBATIM
+  add_custom_command(OUTPUT ${program} DEPENDS detcheck keeper ${sources} VERBATIM
                      COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib/detcheck/jobs
                      COMMAND detcheck build ${interface} --cc "'${compiler}'" --out ${program}
                      COMMENT "Building the program for ${wrapper}")

@@ -74,8 +74,9 @@ static bool write_orders(jobs *j, dc_running_job *job, const dc_case *c, const d
         .n = pes->width,
         .patience = (int64_t)(c->regimen.timeout < 1e9 ? c->regimen.timeout : 1e9) + EXTRA_PATIENCE,
         .use_teams = dc_job_uses_teams(c->kernel),
-        .crowded = job->launch.nodes == 1 && job->pes >= cores(),
-        .fresh = repetition->index % 2 == 0,
+        .crowded = job->launch.nodes == 1 && job->pes >= cores() + repetition->timed,
+        .fresh = repetition->index % 2 == 0 && !repetition->timed,
+        .timed = repetition->timed,
         .dtype = (int32_t)problem->dtype,
         .reduce = (int32_t)problem->reduce,
         .start = (int32_t)pes->start,
@@ -107,6 +108,8 @@ static void read_answers(jobs *j, const dc_running_job *job, const dc_problem *p
                      *answer->text ? answer->text : "the answer has the wrong length");
             return;
         }
+        execution->seconds =
+            answer->seconds > execution->seconds ? answer->seconds : execution->seconds;
         if (answer->stray && !execution->damage.cause)
             execution->damage = dc_diagnosed(
                 DC_CAUSE_OUT_OF_BOUNDS,

@@ -1,11 +1,12 @@
 /* The keeper: `keeper FOLDER LAUNCHER...` runs a job or a program, and sees to it that nothing of
- * it remains.
+ * it remains. Without a launcher it only guards the folder.
  *
  * It reports the launcher's wait status on descriptor 3. When the other end of that closes, as it
  * also does if detcheck is killed, it ends the job and removes the folder. Launchers put PEs into
  * process groups of their own, so it finds them as its orphans. */
 #include "adapters/jobs/folder.h"
 #include "adapters/jobs/keeping.h"
+#include "verifier/base/clock.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@
 enum { SOCKET = 3, STEP_MILLISECONDS = 10, STEPS_OF_GRACE = 300 };
 
 static volatile sig_atomic_t told_to_end;
+static double started;
 
 static void on_signal(int number) {
     told_to_end |= number != SIGCHLD;
@@ -61,14 +63,15 @@ static pid_t reap(pid_t launcher) {
     int status;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         if (pid == launcher) {
-            send(SOCKET, &(dc_keeper_report){status, 0}, sizeof(dc_keeper_report), MSG_NOSIGNAL);
+            send(SOCKET, &(dc_keeper_report){status, 0, dc_now() - started},
+                 sizeof(dc_keeper_report), MSG_NOSIGNAL);
             launcher = 0;
         }
     return launcher;
 }
 
 int main(int argc, char **argv) {
-    if (argc < 3 || fcntl(SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
+    if (argc < 2 || fcntl(SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("This program is a part of detcheck, which starts it.\n", stderr);
         return 2;
     }
@@ -78,7 +81,8 @@ int main(int argc, char **argv) {
     signal(SIGHUP, on_signal);
     signal(SIGINT, on_signal);
     pid_t launcher = 0;
-    int failure = posix_spawnp(&launcher, argv[2], NULL, NULL, argv + 2, environ);
+    started = dc_now();
+    int failure = argc == 2 ? 0 : posix_spawnp(&launcher, argv[2], NULL, NULL, argv + 2, environ);
     if (failure) {
         fprintf(stderr, "cannot run %s: %s\n", argv[2], strerror(failure));
         send(SOCKET, &(dc_keeper_report){W_EXITCODE(127, 0), failure}, sizeof(dc_keeper_report),

@@ -18,7 +18,6 @@ int dc_keeper_start(char *const *words, char *const *environment,
         return errno;
     *socket = dc_private_descriptor(ends[0]);
     ends[1] = dc_private_descriptor(ends[1]);
-    posix_spawn_file_actions_adddup2(actions, ends[1], DC_SOCKET_FD);
     posix_spawnattr_init(&attributes);
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
@@ -28,7 +27,9 @@ int dc_keeper_start(char *const *words, char *const *environment,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     int code = *socket < 0 || ends[1] < 0
                    ? EMFILE
-                   : posix_spawn(keeper, words[0], actions, &attributes, words, environment);
+                   : posix_spawn_file_actions_adddup2(actions, ends[1], DC_SOCKET_FD);
+    if (!code)
+        code = posix_spawn(keeper, words[0], actions, &attributes, words, environment);
     posix_spawnattr_destroy(&attributes);
     close(ends[1]);
     if (code) {

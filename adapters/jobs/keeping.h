@@ -6,8 +6,9 @@
 
 /* What the keeper sends, once. */
 typedef struct dc_keeper_report {
-    int status;  /* as from wait() */
-    int failure; /* an errno value, if the program did not start */
+    int status;     /* as from wait() */
+    int failure;    /* an errno value, if the program did not start */
+    double seconds; /* from its start to its end */
 } dc_keeper_report;
 
 /* `words` begin with the keeper and its folder, and `actions` set up the standard streams. Returns

@@ -3,6 +3,7 @@
 #include "adapters/api/command.h"
 #include "adapters/jobs/folder.h"
 #include "adapters/jobs/keeping.h"
+#include "adapters/jobs/scratch.h"
 #include "adapters/jobs/srun.h"
 
 #include <ctype.h>
@@ -207,12 +208,13 @@ static int spawn_keeper(dc_running_job *job, char **words, char **environment) {
     posix_spawn_file_actions_t actions;
     dc_path log = log_of(job);
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int code = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     /* Appending, since the log is emptied before each round. */
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.text,
-                                     O_WRONLY | O_CREAT | O_APPEND, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int code = dc_keeper_start(words, environment, &actions, &job->keeper, &job->socket);
+    code = code ? code
+                : posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.text,
+                                                   O_WRONLY | O_CREAT | O_APPEND, 0600);
+    code = code ? code : posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    code = code ? code : dc_keeper_start(words, environment, &actions, &job->keeper, &job->socket);
     posix_spawn_file_actions_destroy(&actions);
     if (code)
         unlink(log.text);
@@ -254,9 +256,11 @@ bool dc_job_start(dc_running_job *job, const dc_job *how, int pes, double timeou
     dc_pool pool = {0};
     dc_error error;
     *job = (dc_running_job){.pes = pes, .number = DC_WIRE_GREETING};
-    dc_print(job->folder.text, sizeof job->folder.text, "%s/detcheck-job-XXXXXX", how->scratch);
-    if (!mkdtemp(job->folder.text))
-        return fail_on_files(job, errno, execution);
+    dc_guard guard;
+    if (dc_scratch_make(how->scratch, "detcheck-job", &job->folder, &guard, &error) != DC_OK) {
+        dc_print(execution->message, sizeof execution->message, "%s", error.message);
+        return give_up(job, DC_FAILED, execution);
+    }
     /* A network file system may go on remembering that a file did not exist. */
     int code = 0;
     for (int i = 0; !code && i < 2 * pes; i++)
@@ -266,8 +270,10 @@ bool dc_job_start(dc_running_job *job, const dc_job *how, int pes, double timeou
         code ? DC_CANNOT(&error, "cannot write in %s: %s", how->scratch, strerror(code))
              : start_keeper(&pool, job, how, &error);
     dc_pool_free(&pool);
-    if (status != DC_OK) {
+    if (status != DC_OK)
         dc_remove_folder(job->folder.text);
+    dc_guard_dismiss(&guard);
+    if (status != DC_OK) {
         dc_print(execution->message, sizeof execution->message, "%s", error.message);
         return give_up(job, DC_FAILED, execution);
     }

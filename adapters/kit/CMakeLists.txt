@@ -1,3 +1,3 @@
 target_sources(libdetcheck PRIVATE
-  calls.c examine.c generate.c guide.c kit.c manifest_read.c manifest_write.c outputs.c player.c
-  verify.c)
+  calls.c examine.c generate.c guide.c kit.c manifest_read.c manifest_write.c missing.c
+  outputs.c player.c verify.c)

@@ -248,5 +248,7 @@ dc_status dc_kit_add_case(dc_kit_writer *writer, const dc_source *source, const 
     DC_TRY(dc_items_add(kit->pool, &kit->cases, m.c, error));
     DC_TRY(add(&m, &input->problem,
                (dc_kit_call){"input", DC_CALL_INPUT, "the input", writer->reps}, error));
+    if (source->op->sparse) /* nothing rounds, so the input is its own control */
+        return DC_OK;
     return (source->op->on_grid ? add_for_grid : add_for_groups)(&m, error);
 }

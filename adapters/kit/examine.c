@@ -1,9 +1,8 @@
 /* The stages that follow the census, on the calls that were recorded for them. */
+#include "adapters/kit/missing.h"
 #include "adapters/kit/player.h"
 #include "verifier/causes/experiments.h"
 #include "verifier/repeat/probes.h"
-
-#include <inttypes.h>
 
 typedef struct exam {
     dc_player *player;
@@ -233,76 +232,13 @@ static void examine_grid(exam *e) {
     }
 }
 
-/* `call` is the one without an output, or NULL if there is no control to have one. */
-static void leave_open(dc_inquiry *inquiry, dc_check check, const dc_kit_call *call) {
-    dc_finding *finding = &inquiry->result->findings[check];
-    if (finding->violated || finding->undecided)
-        return;
-    finding->undecided = true;
-    if (call)
-        dc_print(finding->detail, sizeof finding->detail, "there is no output of %s (%s)",
-                 call->label, call->name);
-    else
-        dc_print(finding->detail, sizeof finding->detail, "no control is exact in the accumulator");
-}
-
-/* The check that a case's probes would have made stronger. */
-static dc_check probed_check(const dc_inquiry *inquiry, const dc_kit_call *call) {
-    const dc_finding *findings = inquiry->result->findings;
-    if (call->kind == DC_CALL_VARIATION && findings[DC_CHECK_NAN].held)
-        return DC_CHECK_NAN;
-    return findings[DC_CHECK_ACCURACY].held ? DC_CHECK_ACCURACY : DC_CHECK_EXACT;
-}
-
-static void tell_missing_controls(exam *e) {
-    const dc_kit_call *first = NULL;
-    int missing = 0;
-    if (!e->controls) {
-        leave_open(e->inquiry, DC_CHECK_EXACT, NULL);
-        dc_inquiry_note(e->inquiry, "lost updates could go unseen: the controls were made for a "
-                                    "wider accumulator; give --accumulate to `generate` too");
-        return;
-    }
-    for (int i = 0; i < e->controls->calls.count; i++) {
-        const dc_kit_call *call = e->controls->calls.at[i];
-        if (!call->outputs.count && !missing++)
-            first = call;
-    }
-    if (!first)
-        return;
-    leave_open(e->inquiry, DC_CHECK_EXACT, first);
-    dc_inquiry_note(e->inquiry,
-                    "lost updates could go unseen: there is no output of the control %s%s",
-                    first->name, missing > 1 ? " and others" : "");
-}
-
-static void tell_missing(exam *e) {
-    const dc_kit_call *first = NULL;
-    int missing = 0;
-    if (!e->player->kit->op->on_grid)
-        tell_missing_controls(e);
-    for (int i = 1; i < e->c->calls.count; i++) {
-        const dc_kit_call *call = e->c->calls.at[i];
-        if (call->outputs.count)
-            continue;
-        first = missing++ ? first : call;
-        if (call->kind != DC_CALL_CONTROL && call->kind < DC_CALL_NEUTRAL)
-            leave_open(e->inquiry, probed_check(e->inquiry, call), call);
-    }
-    if (first)
-        dc_inquiry_note(e->inquiry, "there is no output of %d of the case's %d calls, first of %s",
-                        missing, e->c->calls.count, first->name);
-    if (e->input->outputs.count < e->input->reps)
-        dc_inquiry_note(e->inquiry, "%s has outputs of %d of its %" PRId64 " repetitions",
-                        e->input->name, e->input->outputs.count, e->input->reps);
-}
-
 void dc_player_examine(dc_executor *self, dc_inquiry *inquiry) {
     dc_player *player = (dc_player *)self;
     const dc_kit_case *c = dc_player_case(player, inquiry->c);
     exam e = {player, inquiry, c, c->calls.at[0]};
     e.controls = controls_for(&e, e.input);
     player->examined = inquiry->c;
-    (player->kit->op->on_grid ? examine_grid : examine_groups)(&e);
-    tell_missing(&e);
+    if (!player->kit->op->sparse)
+        (player->kit->op->on_grid ? examine_grid : examine_groups)(&e);
+    dc_tell_missing(inquiry, c, e.controls);
 }

@@ -5,9 +5,11 @@
 #include "adapters/kit/guide.h"
 #include "adapters/kit/manifest.h"
 #include "adapters/starter/folders.h"
+#include "verifier/base/interrupts.h"
+#include "verifier/base/system.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,6 +31,7 @@ typedef struct job {
     dc_kit kit;
     dc_kit_writer writer;
     dc_items made; /* paths, in their order, less the arrays' */
+    dc_hold hold;  /* from the first of them on */
 } job;
 
 /* The brief set stays below 2^16 elements, where a 16-bit offset or count wraps. It also lacks
@@ -38,7 +41,8 @@ static dc_status add_default_inputs(job *j, dc_selection *selection, dc_error *e
         const char *ops, *input;
     } more[] = {{"reduce,scan", "uniform:n=66000"},
                 {"segmented_reduce,reduce_by_key,scatter", "repeated:n=1173,groups=51"},
-                {"segmented_reduce,reduce_by_key,scatter", "tile-edges:n=66000,groups=90"}};
+                {"segmented_reduce,reduce_by_key,scatter", "tile-edges:n=66000,groups=90"},
+                {"csr_build", "matrix:rows=2,columns=66000,density=0.6"}};
     dc_pool *pool = &j->plan.pool;
     DC_TRY(dc_words_add(pool, &selection->inputs, NULL, "brief", NULL, error));
     for (int i = 0; i < DC_COUNT(more); i++)
@@ -101,6 +105,8 @@ static dc_status add_cases(const dc_request *request, job *j, const dc_items *po
     for (int i = 0; i < j->plan.batches.count; i++) {
         const dc_batch *batch = j->plan.batches.at[i];
         dc_subject input;
+        if (dc_hold_is_pressed(&j->hold))
+            return DC_CANNOT(error, "interrupted");
         dc_status status = dc_source_make(&batch->source, 0, &input, NULL, error);
         if (status == DC_OK && is_wanted(request, points, batch, &input.problem))
             status = dc_kit_add_case(&j->writer, &batch->source, &input, error);
@@ -128,16 +134,10 @@ static dc_status make_folders(job *j, dc_error *error) {
     DC_TRY(dc_make_folders(j->kit.folder, error));
     for (int i = 0; !parts[i].write; i++) {
         const char *path = dc_kit_path(&j->kit, parts[i].name);
-        if (path && mkdir(path, 0777) != 0)
-            return DC_BAD(error, "cannot make the folder %s: %s", path, strerror(errno));
         DC_TRY(dc_items_add(pool, &j->made, (char *)path, error));
+        if (mkdir(path, 0777) != 0)
+            return DC_BECAUSE(error, errno, "cannot make the folder %s", path);
     }
-    return DC_OK;
-}
-
-static dc_status put_text(const void *text, FILE *stream, dc_error *error) {
-    (void)error;
-    fputs(dc_text_get(text), stream);
     return DC_OK;
 }
 
@@ -146,8 +146,7 @@ static dc_status write_part(job *j, int part, dc_error *error) {
     dc_text text = {0};
     DC_TRY(dc_items_add(&j->plan.pool, &j->made, (char *)path, error));
     parts[part].write(&j->kit, &text);
-    dc_status status =
-        text.failed ? DC_NO_MEMORY(error) : dc_replace_file(path, put_text, &text, error);
+    dc_status status = dc_replace_with_text(path, &text, error);
     dc_text_free(&text);
     return status;
 }
@@ -157,6 +156,7 @@ static dc_status fill(const dc_request *request, job *j, dc_error *error) {
     DC_TRY(list_points(request, j, &points, error));
     if (!request->out)
         return DC_BAD(error, "name the folder to fill: add --out DIR");
+    j->hold = dc_hold_interrupts();
     DC_TRY(make_folders(j, error));
     DC_TRY(add_cases(request, j, &points, error));
     for (int part = 0; part < DC_COUNT(parts); part++)
@@ -165,11 +165,13 @@ static dc_status fill(const dc_request *request, job *j, dc_error *error) {
     return DC_OK;
 }
 
+/* It allocates nothing, since a lack of memory may be why it is called. */
 static void take_back(const job *j) {
     for (int i = 0; i < j->writer.files.count; i++) {
-        const char *path = dc_kit_path(&j->kit, ((dc_kit_file *)j->writer.files.at[i])->path);
-        if (path)
-            remove(path);
+        char path[PATH_MAX];
+        dc_print(path, sizeof path, "%s/%s", j->kit.folder,
+                 ((dc_kit_file *)j->writer.files.at[i])->path);
+        remove(path);
     }
     for (int i = j->made.count - 1; i >= 0; i--)
         remove(j->made.at[i]);
@@ -217,7 +219,8 @@ dc_status dc_generate(const dc_request *request, FILE *stream, dc_error *error) 
     dc_status status = fill(request, &j, error);
     if (status != DC_OK)
         take_back(&j);
-    else if (stream)
+    dc_hold_release(&j.hold);
+    if (status == DC_OK && stream)
         status = summarise(request, &j, stream, error);
     dc_index_free(&j.writer.numbers);
     dc_plan_free(&j.plan);

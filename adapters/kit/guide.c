@@ -56,6 +56,10 @@ static void add_argument(const dc_kit *kit, const char *name, const char *usual,
     }
 }
 
+static const char *form_of(const dc_operation *op) {
+    return op->sparse ? "npz" : "npy";
+}
+
 static void add_loop(const dc_kit *kit, dc_text *text) {
     const dc_kit_case *first = kit->cases.at[0];
     bool dtypes = false;
@@ -73,7 +77,7 @@ static void add_loop(const dc_kit *kit, dc_text *text) {
         add_argument(kit, array->name, "-", file_of, text);
     for (const dc_param_schema *param = kit->op->params; param->name; param++)
         add_argument(kit, param->name, param->preset ? param->preset : "-", value_of, text);
-    dc_text_add(text, " \"$output.$rep.npy\" </dev/null\n    done\ndone\n```\n");
+    dc_text_add(text, " \"$output.$rep.%s\" </dev/null\n    done\ndone\n```\n", form_of(kit->op));
 }
 
 void dc_kit_write_readme(const dc_kit *kit, dc_text *text) {
@@ -82,8 +86,8 @@ void dc_kit_write_readme(const dc_kit *kit, dc_text *text) {
                 "# Calls of %s for detcheck\n\n"
                 "The operation %s.\n"
                 "Run your kernel on each row of `" DC_KIT_LIST "`, `reps` times, and save each "
-                "result as `OUTPUT.REP.npy`:\n\n",
-                op->name, op->summary);
+                "result as `OUTPUT.REP.%s`:\n\n",
+                op->name, op->summary, form_of(op));
     add_loop(kit, text);
     dc_text_add(
         text,
@@ -102,7 +106,13 @@ void dc_kit_write_readme(const dc_kit *kit, dc_text *text) {
         "- Leave `" DC_KIT_INPUTS "/` and `" DC_KIT_MANIFEST "` as they are, and put "
         "nothing else in `" DC_KIT_OUTPUTS "/`.\n",
         op->arrays[0].name);
-    if (op->outputs[1].name)
+    if (op->sparse)
+        dc_text_add(text,
+                    "- The archive holds `indptr`, `indices` and `data`. In its place, save "
+                    "`OUTPUT.REP.indptr.npy` and likewise the others.\n"
+                    "  `out_shape` is the most entries that there can be. Save only those that "
+                    "there are.\n");
+    else if (op->outputs[1].name)
         dc_text_add(text, "- To have `%s` checked too, save it as `OUTPUT.REP.%s.npy`.\n",
                     op->outputs[1].name, op->outputs[1].name);
     if (strcmp(op->name, "reduce_by_key") == 0)

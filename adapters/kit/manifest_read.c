@@ -1,11 +1,24 @@
 /* A manifest has travelled, so nothing in it is taken on trust. */
 #include "adapters/kit/manifest.h"
+#include "verifier/base/limit.h"
 
 #include <errno.h>
 #include <stdarg.h>
 #include <sys/stat.h>
 
 #define WORD "abcdefghijklmnopqrstuvwxyz0123456789_-"
+
+const char *const dc_call_kind_names[] = {"input",  "control", "variation", "ones",
+                                          "steps",  "field",   "neutral",   "subnormal",
+                                          "normal", "team",    "outsiders", NULL};
+
+dc_short_text dc_manifest_checksum(const json_t *manifest) {
+    char *text = json_dumps(manifest, JSON_COMPACT | JSON_SORT_KEYS);
+    dc_short_text checksum =
+        text ? dc_hash_hex(dc_hash_text((dc_hash){0}, text)) : (dc_short_text){""};
+    free(text);
+    return checksum;
+}
 
 static dc_status unpack(json_t *value, dc_error *error, const char *format, ...) {
     json_error_t why;
@@ -69,7 +82,7 @@ static dc_status read_call(const dc_kit *kit, json_t *value, dc_kit_case *c, dc_
     DC_TRY(dc_parse_name("kind of call", kind, dc_call_kind_names, &index, error));
     bool is_of_grids = index == DC_CALL_STEPS || index == DC_CALL_FIELD;
     if ((index == DC_CALL_INPUT) != (c->calls.count == 0) ||
-        (index != DC_CALL_INPUT && is_of_grids != kit->op->on_grid))
+        (index != DC_CALL_INPUT && (kit->op->sparse || is_of_grids != kit->op->on_grid)))
         return DC_BAD(error, "%s is of the kind '%s', which cannot stand there", name, kind);
     dc_kit_call *call = dc_pool_new(kit->pool, sizeof *call);
     DC_TRY(dc_items_add(kit->pool, &c->calls, call, error));
@@ -192,11 +205,19 @@ dc_status dc_manifest_read(dc_kit *kit, dc_error *error) {
                       strerror(errno));
     if (!S_ISREG(facts.st_mode))
         return DC_BAD(error, "%s is not a plain file", path);
+    DC_TRY(dc_limit_check(DC_LIMIT_HEADER, (double)facts.st_size, error,
+                          "%s is too large to be a manifest", path));
+    errno = 0;
     json_t *manifest = json_load_file(path, JSON_REJECT_DUPLICATES, &why);
+    if (!manifest && errno == ENOMEM)
+        return dc_at(path, DC_NO_MEMORY(error), error);
     if (!manifest)
         return why.line > 0 ? DC_BAD(error, "%s:%d:%d: %s", path, why.line, why.column, why.text)
                             : DC_BAD(error, "%s: %s", path, why.text);
-    dc_status status = dc_at(path, read_manifest(kit, manifest, error), error);
+    dc_status status = read_manifest(kit, manifest, error);
+    /* Jansson fails alike for a missing key and for want of memory. */
+    if (status != DC_OK && errno == ENOMEM)
+        status = DC_NO_MEMORY(error);
     json_decref(manifest);
-    return status;
+    return dc_at(path, status, error);
 }

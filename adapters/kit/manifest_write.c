@@ -3,69 +3,44 @@
 
 #include <inttypes.h>
 
-const char *const dc_call_kind_names[] = {"input",  "control", "variation", "ones",
-                                          "steps",  "field",   "neutral",   "subnormal",
-                                          "normal", "team",    "outsiders", NULL};
-
-dc_short_text dc_manifest_checksum(const json_t *manifest) {
-    char *text = json_dumps(manifest, JSON_COMPACT | JSON_SORT_KEYS);
-    dc_short_text checksum =
-        text ? dc_hash_hex(dc_hash_text((dc_hash){0}, text)) : (dc_short_text){""};
-    free(text);
-    return checksum;
-}
-
-/* These two take `value`, and give NULL once anything has run out of memory. */
-static json_t *with(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
-static json_t *followed_by(json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *list_of(const dc_items *items, json_t *(*convert)(const void *item)) {
     json_t *array = json_array();
     for (int i = 0; i < items->count; i++)
-        array = followed_by(array, convert(items->at[i]));
+        dc_json_append(&array, convert(items->at[i]));
     return array;
 }
 
 static json_t *of_settings(const dc_settings *settings) {
     json_t *object = json_object();
     for (int i = 0; i < settings->count; i++)
-        object = with(object, dc_settings_name(settings, i),
-                      json_string(dc_settings_value(settings, i)));
+        dc_json_set(&object, dc_settings_name(settings, i),
+                    json_string(dc_settings_value(settings, i)));
     return object;
 }
 
-static json_t *with_checks(json_t *object, const char *key, uint32_t checks) {
+static void add_checks(json_t **object, const char *key, uint32_t checks) {
     char list[128] = "";
     for (int check = 0; check < DC_CHECKS; check++)
         if (checks & DC_BIT(check))
             dc_append(list, sizeof list, ",", "%s", dc_check_names[check]);
-    return checks ? with(object, key, json_string(list)) : object;
+    if (checks)
+        dc_json_set(object, key, json_string(list));
 }
 
 static json_t *of_clauses(const dc_clauses *clauses) {
-    json_t *object = with_checks(json_object(), "require", clauses->require);
-    object = with_checks(object, "allow", clauses->allow);
+    json_t *object = json_object();
+    add_checks(&object, "require", clauses->require);
+    add_checks(&object, "allow", clauses->allow);
     if (clauses->accumulate)
-        object = with(object, "accumulate",
-                      json_string(clauses->accumulate == DC_DTYPE_SAME
-                                      ? "same"
-                                      : dc_dtype_names[clauses->accumulate]));
+        dc_json_set(&object, "accumulate",
+                    json_string(clauses->accumulate == DC_DTYPE_SAME
+                                    ? "same"
+                                    : dc_dtype_names[clauses->accumulate]));
     if (clauses->has_max_ulp)
-        object = with(object, "max-ulp",
-                      json_string(dc_value_text(DC_F64, dc_encode(DC_F64, clauses->max_ulp)).text));
+        dc_json_set(&object, "max-ulp",
+                    json_string(dc_value_text(DC_F64, dc_encode(DC_F64, clauses->max_ulp)).text));
     if (clauses->has_nan)
-        object = with(object, "nan", json_string(dc_nan_policy_names[clauses->nan]));
+        dc_json_set(&object, "nan", json_string(dc_nan_policy_names[clauses->nan]));
     return object;
 }
 
@@ -84,8 +59,8 @@ static json_t *of_call(const void *item) {
     const dc_kit_call *call = item;
     json_t *arrays = json_object();
     for (const dc_kit_file *file = call->files; file < call->files + call->file_count; file++)
-        arrays = with(arrays, file->array,
-                      json_pack("{ss ss}", "file", file->path, "hash", file->hash.text));
+        dc_json_set(&arrays, file->array,
+                    json_pack("{ss ss}", "file", file->path, "hash", file->hash.text));
     return json_pack("{ss ss ss sI so so so}", "name", call->name, "kind",
                      dc_call_kind_names[call->kind], "label", call->label, "reps",
                      (json_int_t)call->reps, "params", of_settings(&call->params), "arrays", arrays,
@@ -106,8 +81,7 @@ void dc_manifest_write(const dc_kit *kit, dc_text *text) {
                   "op", kit->op->name, "seed", json_sprintf("0x%" PRIx64, kit->seed), "contract",
                   of_clauses(&kit->clauses), "cases", list_of(&kit->cases, of_case));
     dc_short_text checksum = dc_manifest_checksum(manifest);
-    dc_text_add_json(text,
-                     with(manifest, "checksum", *checksum.text ? json_string(checksum.text) : NULL),
-                     JSON_INDENT(1));
+    dc_json_set(&manifest, "checksum", *checksum.text ? json_string(checksum.text) : NULL);
+    dc_text_add_json(text, manifest, JSON_INDENT(1));
     dc_text_add(text, "\n");
 }

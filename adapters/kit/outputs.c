@@ -2,6 +2,7 @@
 
 #include "adapters/files/forms.h"
 #include "adapters/files/recorded.h"
+#include "verifier/base/system.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -98,7 +99,7 @@ static dc_status assign(dc_kit *kit, const char *folder, const char *entry, dc_e
             ", followed by the repetition and the form, as in 01-input.1.npy",
             path);
     if (stat(path, &facts) != 0)
-        return DC_BAD(error, "%s: %s", path, strerror(errno));
+        return DC_BECAUSE(error, errno, "%s", path);
     if (!S_ISREG(facts.st_mode))
         return DC_BAD(error, "%s is not a plain file", path);
     if (name.is_snapshot && (!kit->op->on_grid || call->kind != DC_CALL_INPUT))
@@ -115,7 +116,7 @@ dc_status dc_kit_find_outputs(dc_kit *kit, dc_error *error) {
     int count = scandir(folder, &entries, NULL, versionsort);
     /* Archives and repositories drop an empty folder. */
     dc_status status =
-        count >= 0 || errno == ENOENT ? DC_OK : DC_BAD(error, "%s: %s", folder, strerror(errno));
+        count >= 0 || errno == ENOENT ? DC_OK : DC_BECAUSE(error, errno, "%s", folder);
     for (int i = 0; i < count; i++) {
         if (status == DC_OK && *entries[i]->d_name != '.')
             status = assign(kit, folder, entries[i]->d_name, error);
@@ -159,11 +160,13 @@ static dc_status read_member(const char *path, const dc_wanted *wanted, dc_array
 static dc_status add_members(const dc_problem *problem, const dc_kit_output *output,
                              const dc_selection *selection, dc_arrays *given, dc_error *error) {
     const dc_array one = dc_vector("count", DC_I64, 1);
-    bool integers = !problem->op->on_grid;
-    for (int member = 1; member_name(problem->op, member); member++) {
+    bool sparse = problem->op->sparse;
+    for (int member = !sparse; member_name(problem->op, member); member++) {
         const char *name = member_name(problem->op, member);
         const char *path = output->paths[member];
         bool is_count = strcmp(name, "count") == 0;
+        bool integers = is_count || dc_operation_output(problem->op, name)->integers;
+        const dc_array *like = sparse ? dc_arrays_find(&problem->outputs, name) : given->items;
         if (!path)
             continue;
         if (dc_arrays_find(given, name))
@@ -177,7 +180,7 @@ static dc_status add_members(const dc_problem *problem, const dc_kit_output *out
                             .integers = integers,
                             .selection = is_count ? NULL : selection,
                             .alias = "out",
-                            .like = is_count ? &one : given->items};
+                            .like = is_count ? &one : like};
         DC_TRY(read_member(path, &wanted, given, error));
     }
     return DC_OK;
@@ -191,9 +194,13 @@ dc_status dc_kit_read_output(const dc_problem *problem, const dc_kit_output *out
     if (!other)
         return read_first(problem, output->paths[0], selection, arrays, error);
     if (!output->paths[0])
-        return DC_BAD(error, "%s has no file for `out` beside it", other);
+        return DC_BAD(error, "%s has no file for `%s` beside it", other,
+                      problem->op->outputs[0].name);
     dc_arrays given = {0};
-    dc_status status = read_first(problem, output->paths[0], selection, &given, error);
+    /* No part of a sparse matrix can be judged alone, so its first is read like the others. */
+    dc_status status = problem->op->sparse
+                           ? DC_OK
+                           : read_first(problem, output->paths[0], selection, &given, error);
     if (status == DC_OK)
         status = add_members(problem, output, selection, &given, error);
     if (status == DC_OK)

@@ -210,7 +210,7 @@ static dc_status plan_kit(job *j, dc_error *error) {
 
 dc_status dc_verify_folder(const dc_request *request, dc_outcome **outcome, dc_error *error) {
     job j = {.request = request,
-             .plan = {.registry = &dc_registered},
+             .plan = {.registry = dc_registry_for(request)},
              .kernel = {.form = DC_FORM_RECORDED}};
     j.kit = (dc_kit){.pool = &j.plan.pool, .folder = request->folder};
     dc_player player = dc_player_start(&j.kit, &request->flags);

@@ -4,11 +4,13 @@
 #include "adapters/jobs/folder.h"
 #include "adapters/jobs/keeping.h"
 #include "adapters/jobs/pe/wire.h"
+#include "verifier/base/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -65,12 +67,8 @@ dc_status dc_child_open(dc_child *child, dc_error *error) {
     char absolute[PATH_MAX];
     *child = (dc_child){.exit_status = -1};
     parent = parent && *parent ? parent : "/tmp";
-    dc_print(child->folder.text, sizeof child->folder.text, "%s/detcheck-XXXXXX",
-             realpath(parent, absolute) ? absolute : parent);
-    if (mkdtemp(child->folder.text))
-        return DC_OK;
-    child->folder.text[0] = '\0';
-    return DC_CANNOT(error, "cannot make a folder in %s: %s", parent, strerror(errno));
+    return dc_scratch_make(realpath(parent, absolute) ? absolute : parent, "detcheck",
+                           &child->folder, &child->guard, error);
 }
 
 dc_path dc_child_file(const dc_child *child, const char *name) {
@@ -100,6 +98,9 @@ static char **list_variables(dc_pool *pool, const dc_child *child) {
         whole = dc_items_add(pool, &variables,
                              dc_pool_print(pool, "%s=%d", thread_variables[i], child->threads),
                              &unused) == DC_OK;
+    if (whole && child->directory && *child->directory == '/')
+        whole = dc_items_add(pool, &variables, dc_pool_print(pool, "PWD=%s", child->directory),
+                             &unused) == DC_OK;
     int own = variables.count;
     for (char **variable = environ; whole && *variable; variable++) {
         bool replaced = false;
@@ -118,16 +119,19 @@ static int start(dc_child *child) {
     char **variables = list_variables(&pool, child);
     dc_path streams[] = {dc_child_file(child, "stdout"), dc_child_file(child, "stderr")};
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO,
-                                     child->input ? child->input : "/dev/null", O_RDONLY, 0);
-    for (int i = 0; i < DC_COUNT(streams); i++)
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO + i, streams[i].text,
-                                         O_WRONLY | O_CREAT | O_APPEND, 0600);
-    if (child->directory)
-        posix_spawn_file_actions_addchdir_np(&actions, child->directory);
-    int code = words && variables
+    int code = posix_spawn_file_actions_addopen(
+        &actions, STDIN_FILENO, child->input ? child->input : "/dev/null", O_RDONLY, 0);
+    for (int i = 0; !code && !child->shares_streams && i < DC_COUNT(streams); i++)
+        code = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO + i, streams[i].text,
+                                                O_WRONLY | O_CREAT | O_APPEND, 0600);
+    if (!code && child->directory)
+        code = posix_spawn_file_actions_addchdir_np(&actions, child->directory);
+    if (!code)
+        code = words && variables
                    ? dc_keeper_start(words, variables, &actions, &child->keeper, &child->socket)
                    : ENOMEM;
+    if (!code)
+        dc_guard_dismiss(&child->guard);
     posix_spawn_file_actions_destroy(&actions);
     dc_pool_free(&pool);
     return code;
@@ -179,7 +183,20 @@ static bool await(const dc_child *child, dc_execution *execution) {
     return false;
 }
 
+/* A program may not notice that its writes fail, and output that is cut off repeats all too well.
+ */
+bool dc_child_had_room(const char *folder, dc_execution *execution) {
+    int cause = dc_lack_of_room(folder);
+    if (cause) {
+        execution->ending = DC_FAILED;
+        dc_print(execution->message, sizeof execution->message,
+                 "what the program wrote in %s may be cut short: %s", folder, strerror(cause));
+    }
+    return !cause;
+}
+
 bool dc_child_run(dc_child *child, dc_execution *execution) {
+    int64_t kills = dc_kills_for_memory();
     dc_keeper_report report = {.failure = start(child)};
     if (!report.failure && !await(child, execution)) {
         dc_child_quote(child, execution);
@@ -196,16 +213,25 @@ bool dc_child_run(dc_child *child, dc_execution *execution) {
                  *child->words, strerror(report.failure));
         return false;
     }
+    if (!dc_child_had_room(child->folder.text, execution))
+        return false;
+    execution->seconds = report.seconds;
     child->exit_status = WIFEXITED(report.status) ? WEXITSTATUS(report.status) : -1;
     if (child->exit_status == 0)
         return true;
-    execution->ending = DC_CRASHED;
+    /* A shell passes on its program's signal as a status. */
+    int number = child->exit_status > 0 ? child->exit_status - 128 : WTERMSIG(report.status);
+    bool starved = number == SIGKILL && dc_kills_for_memory() > kills;
+    execution->ending = starved || number == SIGXFSZ ? DC_FAILED : DC_CRASHED;
     if (child->exit_status > 0)
         dc_print(execution->message, sizeof execution->message, "the program exited with status %d",
                  child->exit_status);
     else
         dc_print(execution->message, sizeof execution->message, "the program was killed (%s)",
                  strsignal(WTERMSIG(report.status)));
+    if (starved)
+        dc_append(execution->message, sizeof execution->message, " ",
+                  "when the system ran out of memory");
     dc_child_quote(child, execution);
     return false;
 }
@@ -215,6 +241,7 @@ void dc_child_close(dc_child *child) {
         dc_keeper_end(child->keeper, child->socket);
     if (*child->folder.text)
         dc_remove_folder(child->folder.text);
+    dc_guard_dismiss(&child->guard);
     child->keeper = 0;
     child->folder.text[0] = '\0';
 }

@@ -3,7 +3,9 @@
 #include "adapters/api/simulate.h"
 #include "adapters/files/files.h"
 #include "adapters/programs/child.h"
+#include "adapters/programs/metric.h"
 #include "adapters/programs/programs.h"
+
 #include "verifier/repeat/buffers.h"
 
 #include <errno.h>
@@ -64,7 +66,8 @@ static dc_status write_input(call *k, const dc_array *array, dc_error *error) {
 }
 
 static dc_status add_outputs(call *k, dc_error *error) {
-    DC_TRY(dc_items_add(&k->pool, &k->outputs, (char *)"out", error));
+    if (dc_in_list(k->c->kernel->needs, "out"))
+        DC_TRY(dc_items_add(&k->pool, &k->outputs, (char *)"out", error));
     for (const char *list = k->c->kernel->needs; *list; list += *list == ',') {
         int length = (int)strcspn(list, ",");
         const char *name = dc_pool_print(&k->pool, "%.*s", length, list);
@@ -104,8 +107,9 @@ static dc_status prepare(call *k, dc_error *error) {
     return k->child.words ? DC_OK : DC_NO_MEMORY(error);
 }
 
-static dc_status read_one(call *k, const char *file, const char *name, bool integers,
-                          dc_error *error) {
+static dc_status read_one(call *k, const char *file, const char *name, dc_error *error) {
+    bool integers =
+        strcmp(name, "count") == 0 || dc_operation_output(k->problem->op, name)->integers;
     dc_array array;
     if (k->given.count == DC_MAX_ARRAYS)
         return DC_BAD(error, "a case has at most %d outputs", DC_MAX_ARRAYS);
@@ -139,7 +143,7 @@ static dc_status read_output(call *k, const char *name, dc_error *error) {
     const dc_problem *problem = k->problem;
     const char *file = file_of(k, name);
     bool is_out = strcmp(name, "out") == 0;
-    if (!problem->op->opaque && !dc_arrays_find(&problem->outputs, name))
+    if (!problem->op->opaque && !is_out && !dc_arrays_find(&problem->outputs, name))
         return DC_OK;
     /* numpy.savez adds its own suffix, and so does a command with `{out}.npy`. */
     static const char *const suffixes[] = {".npz", ".npy"};
@@ -151,12 +155,16 @@ static dc_status read_output(call *k, const char *name, dc_error *error) {
                     : DC_NO_MEMORY(error);
     if (problem->op->opaque)
         return read_any(k, file, name, error);
-    DC_TRY(read_one(k, file, name, !is_out && !problem->op->on_grid, error));
-    for (int i = 1; is_out && i < problem->outputs.count; i++)
+    /* A sparse matrix has no `out`, so there the file is only an archive of the others. */
+    if (!is_out || !problem->op->sparse)
+        DC_TRY(read_one(k, file, name, error));
+    for (int i = !problem->op->sparse; is_out && i < problem->outputs.count; i++)
         if (dc_has_member(file, problem->outputs.items[i].name))
-            DC_TRY(read_one(k, file, problem->outputs.items[i].name, !problem->op->on_grid, error));
+            DC_TRY(read_one(k, file, problem->outputs.items[i].name, error));
+    if (!k->given.count && k->outputs.count == 1)
+        return DC_CANNOT(error, "{out} must be an .npz with indptr, indices and data");
     return is_out && problem->capacity >= 0 && dc_has_member(file, "count")
-               ? read_one(k, file, "count", true, error)
+               ? read_one(k, file, "count", error)
                : DC_OK;
 }
 
@@ -202,8 +210,8 @@ static dc_status simulate(call *k, dc_simulation *simulation, dc_error *error) {
     if (!simulation->marks)
         DC_TRY(dc_simulation_open(simulation, NULL, error));
     k->child.timeout += DC_SIMULATION_GRACE_SECONDS;
-    return dc_simulation_start(simulation, k->repetition->model, k->repetition->seed,
-                               k->c->regimen.timeout, &k->pool, &k->child.variables, error);
+    return dc_simulation_start(simulation, k->repetition, k->c->regimen.timeout, &k->pool,
+                               &k->child.variables, error);
 }
 
 static bool run(call *k, dc_simulation *simulation, dc_execution *execution) {
@@ -219,9 +227,22 @@ static bool run(call *k, dc_simulation *simulation, dc_execution *execution) {
     /* A program may rightly launch nothing, as for an empty input. */
     if (marks.launched || marks.found || marks.lacked || marks.refused)
         dc_simulation_judge(simulation, execution);
-    else if (simulated && k->problem->values.count)
+    else if (simulated && (k->problem->values.count || k->c->kernel->form == DC_FORM_PROGRAM))
         execution->note = "the program launched no kernel on the simulated GPU";
     return execution->ending == DC_RETURNED;
+}
+
+static bool read_metric(const call *k, dc_execution *execution) {
+    const char *expression = k->repetition->timed ? k->c->station->terms.metric : NULL;
+    dc_metric metric = {0};
+    dc_error error;
+    bool is_read =
+        !expression ||
+        (dc_call_ok(execution, dc_metric_compile(expression, &metric, &error), &error) &&
+         dc_call_ok(execution, dc_metric_read(&metric, &k->child, &execution->seconds, &error),
+                    &error));
+    dc_metric_free(&metric);
+    return is_read;
 }
 
 static void execute(dc_executor *self, const dc_case *c, const dc_problem *problem,
@@ -230,7 +251,8 @@ static void execute(dc_executor *self, const dc_case *c, const dc_problem *probl
     dc_error error;
     if (dc_complete_call(c, problem, &k.inputs, &k.params, execution) &&
         dc_call_ok(execution, prepare(&k, &error), &error) &&
-        run(&k, &((commands *)self)->simulation, execution))
+        run(&k, &((commands *)self)->simulation, execution) && read_metric(&k, execution) &&
+        c->kernel->form == DC_FORM_COMMAND)
         collect(&k, &((commands *)self)->delivery, execution);
     dc_child_close(&k.child);
     dc_arrays_free(&k.given);

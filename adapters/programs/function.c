@@ -1,5 +1,6 @@
 /* The executor that calls the caller's function. */
 #include "adapters/programs/programs.h"
+#include "verifier/base/clock.h"
 #include "verifier/base/fpmode.h"
 #include "verifier/repeat/buffers.h"
 
@@ -48,7 +49,9 @@ static dc_task_ending call_as_caller(const dc_hosted *hosted, dc_task *task,
     fegetenv(&own_mode);
     dc_fp_leave(&hosted->caller->fp_mode);
     unsigned before = dc_fp_mode();
+    double started = dc_now();
     dc_task_ending ending = hosted->function.call(hosted->function.user, task);
+    execution->seconds = dc_now() - started;
     execution->fp_mode = dc_fp_mode() & ~before;
     dc_fp_leave(&own_mode);
     uselocale(own_locale);

@@ -2,6 +2,7 @@
 #include "adapters/api/command.h"
 #include "adapters/programs/child.h"
 #include "adapters/programs/programs.h"
+#include "verifier/suite/plan.h"
 
 #include <ctype.h>
 
@@ -162,17 +163,28 @@ static dc_status read_words(dc_pool *pool, const vocabulary *v, const dc_operati
     return status != DC_OK || kernel->needs ? status : DC_NO_MEMORY(error);
 }
 
-static dc_status check_required(const vocabulary *v, const dc_kernel_info *kernel,
-                                dc_error *error) {
+/* Whether other placeholders do the work of one that the command lacks. */
+static bool is_implied(const char *name, const dc_operation *op, const char *needs) {
+    if (strcmp(name, "size") == 0)
+        return dc_in_list(needs, "initial");
+    bool names_all = op->sparse && strcmp(name, "out") == 0;
+    for (const dc_array_schema *output = op->outputs; output->name; output++)
+        names_all &= dc_in_list(needs, output->name);
+    return names_all;
+}
+
+static dc_status check_required(const vocabulary *v, const dc_operation *op,
+                                const dc_kernel_info *kernel, dc_error *error) {
     char all[300] = "";
     const char *lacking = NULL;
     for (int i = 0; i < v->required; i++) {
         dc_append(all, sizeof all, " ", "{%s}", (char *)v->names.at[i]);
-        bool is_implied =
-            strcmp(v->names.at[i], "size") == 0 && dc_in_list(kernel->needs, "initial");
-        if (!lacking && !is_implied && !dc_in_list(kernel->needs, v->names.at[i]))
+        if (!lacking && !is_implied(v->names.at[i], op, kernel->needs) &&
+            !dc_in_list(kernel->needs, v->names.at[i]))
             lacking = v->names.at[i];
     }
+    if (op->sparse)
+        dc_append(all, sizeof all, ", ", "or {indptr} {indices} {data} in place of {out}");
     return lacking ? DC_BAD(error,
                             "the command does not name {%s}, and %s needs %s. To repeat a program "
                             "as it is, use `detcheck exec`",
@@ -181,7 +193,7 @@ static dc_status check_required(const vocabulary *v, const dc_kernel_info *kerne
 }
 
 dc_status dc_read_command(dc_pool *pool, const dc_selection *selection, const dc_operation *op,
-                          dc_kernel_info *kernel, dc_error *error) {
+                          bool bisecting, dc_kernel_info *kernel, dc_error *error) {
     dc_items words = {0};
     vocabulary v = {0};
     if (selection->line)
@@ -193,7 +205,7 @@ dc_status dc_read_command(dc_pool *pool, const dc_selection *selection, const dc
     kernel->directory = selection->directory;
     if (!(kernel->command = (const char *const *)dc_command_vector(pool, &words)))
         return DC_NO_MEMORY(error);
-    DC_TRY(dc_child_check(kernel->command, kernel->directory, error));
+    DC_TRY(dc_excuse_unbuilt(bisecting, dc_child_check(kernel->command, kernel->directory, error)));
     DC_TRY(list_names(pool, selection, op, &v, error));
     DC_TRY(read_words(pool, &v, op, kernel, error));
     for (int i = 0; i < selection->options.count; i++) {
@@ -201,5 +213,5 @@ dc_status dc_read_command(dc_pool *pool, const dc_selection *selection, const dc
         if (dc_in_list(kernel->needs, name) && !dc_in_list(kernel->options, name))
             dc_append(kernel->options, sizeof kernel->options, ",", "%s", name);
     }
-    return check_required(&v, kernel, error);
+    return check_required(&v, op, kernel, error);
 }

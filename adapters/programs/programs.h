@@ -6,7 +6,7 @@
 
 /* As dc_registry's `read_command`. */
 dc_status dc_read_command(dc_pool *pool, const dc_selection *selection, const dc_operation *op,
-                          dc_kernel_info *kernel, dc_error *error);
+                          bool bisecting, dc_kernel_info *kernel, dc_error *error);
 
 /* A word of a command with each "{name}" of `values`, which alternates names and texts, replaced.
  * NULL if memory runs out. */

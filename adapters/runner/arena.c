@@ -27,6 +27,11 @@ void dc_arena_close(dc_arena *arena) {
     close(arena->file);
 }
 
+void dc_arena_empty(const dc_arena *arena) {
+    if (arena->base)
+        madvise(arena->base, arena->layout.bytes, MADV_REMOVE);
+}
+
 static dc_status grow(dc_arena *arena, const dc_buffers *buffers, dc_error *error) {
     dc_arena_layout layout = arena->layout;
     layout.bytes = GAP;

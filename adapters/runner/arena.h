@@ -15,6 +15,9 @@ typedef struct dc_arena {
 dc_status dc_arena_open(dc_arena *arena, dc_error *error);
 void dc_arena_close(dc_arena *arena);
 
+/* Gives its memory back, and so loses all contents. */
+void dc_arena_empty(const dc_arena *arena);
+
 /* Gives each buffer a slot. Slots only grow, so that runners seldom map them anew; when one does,
  * all contents are lost. */
 dc_status dc_arena_fit(dc_arena *arena, dc_buffers *buffers, dc_error *error);

@@ -2,17 +2,16 @@
 #include "adapters/api/home.h"
 #include "adapters/runner/process.h"
 #include "adapters/runner/runners.h"
-
-#include <errno.h>
+#include "verifier/base/system.h"
 
 static dc_status hash_file(const char *path, dc_hash *hash, dc_error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return DC_BAD(error, "cannot open it: %s", strerror(errno));
+        return DC_BECAUSE(error, errno, "cannot open it");
     char block[1 << 15];
     for (size_t bytes; (bytes = fread(block, 1, sizeof block, file)) > 0;)
         *hash = dc_hash_bytes(*hash, block, bytes);
-    dc_status status = ferror(file) ? DC_BAD(error, "cannot read it: %s", strerror(errno)) : DC_OK;
+    dc_status status = ferror(file) ? DC_BECAUSE(error, errno, "cannot read it") : DC_OK;
     fclose(file);
     return status;
 }
@@ -37,7 +36,9 @@ static dc_status check_names(const dc_kernel_info *kernel, dc_error *error) {
     DC_TRY(dc_operation_find(kernel->op, &op, error));
     for (const dc_array_schema *array = op->arrays; array->name; array++)
         names[count++] = array->name;
-    DC_TRY(check_list("in_place", kernel->in_place, names, error));
+    /* A custom kernel's arrays have whatever names the user gives. */
+    if (!op->opaque)
+        DC_TRY(check_list("in_place", kernel->in_place, names, error));
     for (const dc_param_schema *param = op->params; param->name; param++)
         names[count++] = param->name;
     for (const dc_array_schema *output = op->outputs; output->name; output++)

@@ -24,6 +24,9 @@ static dc_status find_calls(dc_cuda_calls *calls, dc_error *error) {
                   CALL(LibraryLoadData),
                   CALL(LibraryGetKernel),
                   CALL(LaunchKernel),
+                  CALL(EventCreate),
+                  CALL(EventRecord),
+                  CALL(EventElapsedTime),
                   CALL(GetErrorString)};
     void *library = dlopen("libcudart.so.13", RTLD_NOW);
     if (!library)
@@ -66,6 +69,8 @@ dc_status dc_cuda_open(dc_cuda *cuda, dc_gpu *gpu, dc_error *error) {
         failure = calls->StreamCreateWithFlags(&cuda->stream, 0);
     if (!failure && !cuda->simulator)
         failure = dc_cuda_prepare_rival(cuda);
+    for (int i = 0; !failure && !cuda->simulator && i < DC_COUNT(cuda->events); i++)
+        failure = calls->EventCreate(&cuda->events[i]);
     if (failure)
         return DC_CANNOT(error, "%s", calls->GetErrorString(failure));
     describe(calls, properties, gpu);
@@ -121,8 +126,10 @@ bool dc_cuda_upload(dc_cuda *cuda, unsigned char *arena, const dc_order *order, 
     /* What another callback, or another kernel, left behind is not this call's error. */
     cuda->calls.GetLastError();
     cuda->count = order->inputs + order->outputs + 1;
-    if (cuda->simulator)
-        cuda->simulator->restart(order->seed);
+    if (cuda->simulator) {
+        cuda->simulator->restart(order->seed, order->trace);
+        cuda->simulator->start_counting(order->timed);
+    }
     for (int i = 0; i < cuda->count && !failure; i++) {
         dc_mirror *m = &cuda->mirrors[i];
         bool is_workspace = i == cuda->count - 1;
@@ -142,7 +149,8 @@ bool dc_cuda_upload(dc_cuda *cuda, unsigned char *arena, const dc_order *order, 
     if (!failure)
         failure = cuda->calls.DeviceSynchronize();
     if (!failure && !cuda->simulator)
-        failure = dc_cuda_disturb(cuda, order->seed);
+        failure = order->timed ? cuda->calls.EventRecord(cuda->events[0], cuda->stream)
+                               : dc_cuda_disturb(cuda, order->seed);
     return succeeds(cuda, failure, "cannot put the arrays on the device", answer);
 }
 
@@ -162,9 +170,28 @@ static int fetch(const dc_cuda *cuda, const dc_mirror *m, bool guards_only) {
                : cuda->calls.Memcpy(m->host + m->bytes, m->device + m->bytes, m->after, TO_HOST);
 }
 
+/* Waits for the call's work. The closing event is in the default stream, which follows the call's
+ * own and any other that blocks. */
+static int await_work(const dc_cuda *cuda, bool timed, dc_answer *answer) {
+    const dc_cuda_calls *calls = &cuda->calls;
+    bool has_events = timed && !cuda->simulator;
+    float milliseconds = 0;
+    int failure = has_events ? calls->EventRecord(cuda->events[1], NULL) : 0;
+    if (!failure)
+        failure = calls->DeviceSynchronize();
+    if (!failure && has_events)
+        failure = calls->EventElapsedTime(&milliseconds, cuda->events[0], cuda->events[1]);
+    answer->seconds = 1e-3 * milliseconds;
+    if (timed && cuda->simulator) {
+        sim_counts n = cuda->simulator->counts();
+        answer->counts = (dc_counts){n.instructions, n.atomics, n.retries, n.addresses, n.hottest};
+    }
+    return failure;
+}
+
 bool dc_cuda_download(dc_cuda *cuda, const dc_order *order, dc_answer *answer) {
     int refused = cuda->calls.GetLastError();
-    int failure = cuda->calls.DeviceSynchronize();
+    int failure = await_work(cuda, order->timed, answer);
     if (!succeeds(cuda, failure ? failure : refused, "a CUDA call of the kernel's failed", answer))
         return false;
     for (int i = 0; i < cuda->count && !failure; i++)

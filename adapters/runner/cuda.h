@@ -27,6 +27,9 @@ typedef struct dc_cuda_calls {
     int (*LibraryGetKernel)(void **kernel, void *library, const char *name);
     int (*LaunchKernel)(const void *kernel, dc_dim3 grid, dc_dim3 block, void **arguments,
                         size_t shared, void *stream);
+    int (*EventCreate)(void **event);
+    int (*EventRecord)(void *event, void *stream);
+    int (*EventElapsedTime)(float *milliseconds, void *start, void *end);
     const char *(*GetErrorString)(int error);
 } dc_cuda_calls;
 
@@ -49,6 +52,8 @@ typedef struct dc_cuda {
     /* For disturbing a real device. */
     void *rival_stream, *busy_kernel;
     int sms;
+
+    void *events[2]; /* around a timed call on one */
 } dc_cuda;
 
 /* simulator.c. Loads it, before the plugin, whose CUDA calls then go to it. Without a model, that

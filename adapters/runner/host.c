@@ -1,6 +1,7 @@
 /* Calling a kernel. */
 #include "adapters/runner/host.h"
 
+#include "verifier/base/clock.h"
 #include "verifier/base/fpmode.h"
 
 #include <errno.h>
@@ -54,6 +55,7 @@ static void build_call(dc_host *host, const dc_order *order) {
         dc_team_seeded(&host->team, order->seed);
     else
         dc_team_free_running(&host->team);
+    host->team.timed = order->timed;
     host->call = (dc_call){.kernel = &host->kernel,
                            .context = &host->team.context,
                            .dtype = order->dtype,
@@ -137,7 +139,10 @@ static void run(dc_host *host, const dc_order *order, dc_answer *answer) {
     build_call(host, order);
     if (on_gpu && !move_to_device(host, answer))
         return;
-    check(answer, DC_FAILED, "the kernel reported an error: ", host->kernel.run(&host->call));
+    double started = dc_now();
+    const char *failure = host->kernel.run(&host->call);
+    answer->seconds = dc_now() - started;
+    check(answer, DC_FAILED, "the kernel reported an error: ", failure);
     if (on_gpu && dc_cuda_download(&host->cuda, order, answer))
         dc_cuda_take_findings(answer);
     if (host->team.damage.cause && answer->ending == DC_RETURNED) {
@@ -145,6 +150,8 @@ static void run(dc_host *host, const dc_order *order, dc_answer *answer) {
         dc_print(answer->message, sizeof answer->message, "%s", host->team.damage.evidence);
     }
     answer->seeded = on_gpu ? host->cuda.simulator != NULL : order->seeded && host->team.used;
+    if (on_gpu && host->cuda.simulator)
+        answer->blocks = (int64_t)host->cuda.simulator->most_blocks();
     for (int i = 0; i < order->outputs; i++)
         answer->lengths[i] = host->order.arrays[order->inputs + i].array.count;
 }

@@ -1,11 +1,16 @@
 /* Loading a plugin, and reading its descriptors. */
 #include "adapters/runner/host.h"
+#include "verifier/base/descriptor.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 static dc_status load(dc_host *host, const char *path, dc_error *error) {
+    errno = 0;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
+        if (errno == ENOMEM)
+            return DC_NO_MEMORY(error);
         const char *reason = dlerror();
         size_t length = strlen(path);
         bool repeats_path = strncmp(reason, path, length) == 0 && reason[length] == ':';
@@ -20,8 +25,15 @@ static dc_status load(dc_host *host, const char *path, dc_error *error) {
     if (host->plugin->version > DC_PLUGIN_VERSION)
         return DC_BAD(error, "it has plugin version %u, and needs a newer detcheck",
                       host->plugin->version);
-    while (host->plugin->kernels[host->kernel_count])
+    for (const dc_kernel *const *given = host->plugin->kernels; *given; given++) {
+        dc_kernel kernel;
+        if (!dc_copy_descriptor(&kernel, sizeof kernel, *given, host->plugin->kernel_size) ||
+            kernel.flags & ~(uint32_t)(DC_ACCUMULATES | DC_PLANTED_FAULT))
+            return dc_at(kernel.name,
+                         DC_BAD(error, "it sets a field or a flag that needs a newer detcheck"),
+                         error);
         host->kernel_count++;
+    }
     return DC_OK;
 }
 
@@ -44,7 +56,9 @@ static dc_status load_at(dc_host *host, const char *path, const char *place, dc_
 
 void dc_host_load(dc_host *host, const char *path, const char *place, dc_answer *answer) {
     dc_error error;
-    if (load_at(host, path, place, &answer->gpu, &error) != DC_OK) {
+    dc_status status = load_at(host, path, place, &answer->gpu, &error);
+    if (status != DC_OK) {
+        answer->dying = status == DC_UNABLE;
         answer->ending = DC_FAILED;
         dc_print(answer->message, sizeof answer->message, "%s", error.message);
     }
@@ -52,9 +66,9 @@ void dc_host_load(dc_host *host, const char *path, const char *place, dc_answer 
 }
 
 dc_kernel dc_host_kernel(const dc_host *host, int index) {
-    dc_kernel kernel = {0};
-    size_t bytes = host->plugin->kernel_size;
-    memcpy(&kernel, host->plugin->kernels[index], bytes < sizeof kernel ? bytes : sizeof kernel);
+    dc_kernel kernel;
+    dc_copy_descriptor(&kernel, sizeof kernel, host->plugin->kernels[index],
+                       host->plugin->kernel_size);
     return kernel;
 }
 

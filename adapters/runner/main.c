@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -33,15 +34,52 @@ static void answer_and_die(const dc_answer *answer) {
     _exit(EXIT_FAILURE);
 }
 
+/* A kernel that ends straight after the system refused it something has broken no contract. */
+static void die_of_want(const char *message) {
+    dc_answer answer = {.ending = DC_FAILED, .dying = true};
+    memcpy(answer.message, message, strlen(message));
+    answer_and_die(&answer);
+}
+
+static void die_if_out_of_memory(void) {
+    if (errno == ENOMEM)
+        die_of_want("the kernel's process ran out of memory");
+}
+
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
+/* OpenMP's runtime exits when it cannot have memory or a thread. Much else sets EAGAIN. */
+static void on_exit_called(void) {
+    pthread_t thread;
+    die_if_out_of_memory();
+    if (errno == EAGAIN && pthread_create(&thread, NULL, do_nothing, NULL) != 0)
+        die_of_want("the system refused the kernel's process another thread");
+}
+
+static void on_abort(int number) {
+    die_if_out_of_memory();
+    raise(number);
+}
+
+/* A kernel's printing then fails, as it does on a full disk, and the kernel goes on. */
+static void on_failed_write(int number) {
+    (void)number;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
     (void)context;
     uintptr_t offset = (uintptr_t)info->si_addr - (uintptr_t)host.arena;
     bool has_address = info->si_code > 0 && info->si_code != SI_KERNEL;
+    bool null_access = has_address && (uintptr_t)info->si_addr < 4096;
+    if (null_access)
+        die_if_out_of_memory();
     answer_and_die(&(dc_answer){
         .ending = DC_CRASHED,
         .signal = number,
         .fault_offset = has_address && offset < host.layout.bytes ? (int64_t)offset : -1,
-        .null_access = has_address && (uintptr_t)info->si_addr < 4096,
+        .null_access = null_access,
         .device_access = has_address && dc_cuda_holds(&host.cuda, info->si_addr),
         .no_address =
             info->si_code == SI_KERNEL || (number == SIGBUS && info->si_code == BUS_ADRALN),
@@ -64,6 +102,11 @@ static void catch_faults(void) {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+    signal(SIGPIPE, on_failed_write);
+    signal(SIGXFSZ, on_failed_write);
+    atexit(on_exit_called);
     /* A crash is a result here, and a suite can have thousands. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }
@@ -96,6 +139,7 @@ int main(int argc, char **argv) {
     dc_host_load(&host, argv[1], argv[3], &answer);
     for (reply(&answer); receive_order(&order); reply(&answer)) {
         answer = (dc_answer){0};
+        errno = 0;
         dc_host_serve(&host, &order, &answer);
     }
     _exit(EXIT_SUCCESS);

@@ -46,8 +46,9 @@ typedef struct dc_order {
     dc_dtype dtype;
     dc_reduce reduce;
     int workers;
-    bool seeded;
+    bool seeded, timed;
     uint64_t seed;
+    char trace[64]; /* as in the repetition, or empty */
     dc_settings params, options;
     dc_arena_layout layout;
     int inputs, outputs;
@@ -61,12 +62,15 @@ typedef struct dc_answer {
     dc_cause cause; /* if the message is of damage to memory */
     bool dying;     /* the runner ends after this answer, as it does after DC_CRASHED */
     /* With DC_CRASHED: the signal, and where in the arena the access fell, or -1. */
-    int signal;
+    int signal, exit_status;
     int64_t fault_offset;
     bool null_access, device_access;
     bool no_address;
     unsigned fp_mode;
     bool seeded;
+    int64_t blocks;
+    double seconds;
+    dc_counts counts;
     size_t workspace_bytes;
     int64_t lengths[DC_MAX_ARRAYS];
     int outputs;

@@ -26,33 +26,38 @@ file(CONFIGURE OUTPUT versions.map CONTENT "${runtime} { global: cuda*; __cuda*;
 
 set(fast -fopenmp-simd -fno-trapping-math $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
-# The loops over a warp, once for each instruction set.
-add_library(sim_loops_plain OBJECT alu/loops.c)
-set(loops sim_loops_plain)
+# The quick ways, once for each instruction set.
+set(sets plain)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_library(sim_loops_avx2 OBJECT alu/loops.c)
-  target_compile_options(sim_loops_avx2 PRIVATE -mavx2 -mfma)
-  list(APPEND loops sim_loops_avx2)
+  list(APPEND sets avx2)
 endif()
-foreach(name IN LISTS loops)
-  target_compile_definitions(${name} PRIVATE LOOPS=${name})
-  target_compile_options(${name} PRIVATE ${fast})
+set(avx2_options -mavx2 -mfma -mbmi -mbmi2)
+set(loops "")
+foreach(name IN LISTS sets)
+  add_library(sim_quick_${name} OBJECT
+    quick/arithmetic.c quick/collective.c quick/loops.c quick/ops.c quick/scattered.c
+    quick/transfer.c)
+  target_compile_definitions(sim_quick_${name} PRIVATE SIM_SET=${name})
+  target_compile_options(sim_quick_${name} PRIVATE ${fast} ${${name}_options})
+  list(APPEND loops sim_quick_${name})
 endforeach()
 
 add_library(sim SHARED
   stop.c
   alu/alu.c alu/bitwise.c alu/compare.c alu/convert.c alu/float.c alu/formats.c alu/integer.c
   machine/access.c machine/async.c machine/atomic.c machine/barrier.c machine/blocks.c
-  machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/deeds.c
+  machine/builtins.c machine/calls.c machine/collective.c machine/compute.c machine/counts.c machine/deeds.c
   machine/describe.c machine/findings.c machine/footprint.c machine/mbarrier.c machine/memory.c
-  machine/paths.c machine/progress.c machine/scheduler.c machine/special.c machine/taint.c
-  machine/transfer.c
-  ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/lexer.c ptx/module.c ptx/opcodes.c
-  ptx/operands.c ptx/types.c
+  machine/paths.c machine/progress.c machine/rows.c machine/scheduler.c machine/special.c
+  machine/taint.c machine/transfer.c machine/written.c
+  ptx/body.c ptx/fatbin.c ptx/flow.c ptx/forms.c ptx/joins.c ptx/lexer.c ptx/module.c
+  ptx/opcodes.c ptx/operands.c ptx/strings.c ptx/types.c
+  quick/choice.c
   runtime/allocation.c runtime/copies.c runtime/device.c runtime/embedding.c runtime/graphs.c
   runtime/hostcalls.c runtime/kernels.c runtime/outputs.c runtime/per_thread.c
   runtime/lacking.c runtime/launch.c runtime/queue.c runtime/registry.c runtime/session.c
-  runtime/streams.c runtime/watchdog.c)
+  runtime/streams.c runtime/watchdog.c
+  tracer/events.c tracer/sites.c tracer/tape.c)
 target_compile_options(sim PRIVATE ${fast})
 target_include_directories(sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sim PRIVATE ${loops} sim_models schedule PkgConfig::ZSTD PkgConfig::LZ4

@@ -7,7 +7,7 @@
 static _Noreturn void explain(const void *caller) {
     Dl_info info;
     const char *path = dladdr(caller, &info) && info.dli_fname ? info.dli_fname : "the program";
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = basename(path);
     if (strncmp(name, "libcudart.so", 12) == 0)
         sim_lacks("the program uses %s, and the simulator stands in for libcudart.so.%d; build it "
                   "with CUDA %d",

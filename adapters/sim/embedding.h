@@ -16,6 +16,11 @@
 #define SIM_KIND_NOTE ""
 typedef void (*sim_listener)(const char *kind, const char *message, bool fatal);
 
+/* As in a dc_counts. */
+typedef struct sim_counts {
+    int64_t instructions, atomics, retries, addresses, hottest;
+} sim_counts;
+
 typedef struct sim_controls {
     /* Before any other call. Fails for an unknown name. */
     bool (*choose_model)(const char *name);
@@ -23,8 +28,9 @@ typedef struct sim_controls {
     /* The oldest architecture for which all that is loaded has PTX; 0 if nothing has any. */
     int (*oldest_arch)(void);
 
-    /* Frees the lent memory, and starts again from the first launch of this seed. */
-    void (*restart)(uint64_t seed);
+    /* Frees the lent memory, and starts again from the first launch of this seed. `trace` is the
+     * file for a trace of what follows, or empty. */
+    void (*restart)(uint64_t seed, const char *trace);
 
     /* Device memory that begins `skew` bytes after a multiple of 4096, and has `name` in findings.
      * NULL if there is no room. */
@@ -32,6 +38,11 @@ typedef struct sim_controls {
 
     /* Since the restart. */
     uint64_t (*launches)(void);
+    uint64_t (*most_blocks)(void); /* of one of those */
+
+    /* From now on, which slows atomics down; or not. */
+    void (*start_counting)(bool on);
+    sim_counts (*counts)(void);
 } sim_controls;
 
 /* Both libraries have the first. */

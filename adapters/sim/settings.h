@@ -7,6 +7,7 @@
 #define SIM_ENV_GPU "DETCHECK_SIM_GPU"
 #define SIM_ENV_ALLOWED "DETCHECK_SIM_ALLOWED"   /* a set of the findings below, in decimal */
 #define SIM_ENV_DEADLINE "DETCHECK_SIM_DEADLINE" /* in milliseconds of the monotonic clock */
+#define SIM_ENV_COUNT "DETCHECK_SIM_COUNT"       /* unless it is empty, atomics are counted */
 #define SIM_ENV_PARENT "DETCHECK_SIM_PARENT"     /* the process whose death ends the program */
 
 /* A file to which each process appends marks. A script that runs the program may drop its exit
@@ -17,8 +18,9 @@ enum {
     SIM_MARK_FINDING = 'F', /* after which the program went on */
     SIM_MARK_FATAL = 'X',
     SIM_MARK_LACK = 'U',
-    SIM_MARK_LAUNCH = 'L',
-    SIM_MARK_REFUSED = 'R'
+    SIM_MARK_LAUNCH = 'L', /* of more blocks than any before; their number follows, in decimal */
+    SIM_MARK_REFUSED = 'R',
+    SIM_MARK_COUNTS = 'C' /* the fields of a sim_counts, in decimal, as its kind */
 };
 
 /* The findings that a correct program can give, and that can be turned off. */

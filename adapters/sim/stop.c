@@ -18,7 +18,7 @@ static void leave_mark(char mark, const char *kind, const char *message) {
     int file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (file < 0)
         return;
-    snprintf(record, sizeof record, "%c%.64s\n%.1900s", mark, kind, message);
+    snprintf(record, sizeof record, "%c%.120s\n%.1900s", mark, kind, message);
     /* In one piece, since several processes may share the file. */
     if (write(file, record, strlen(record) + 1) < 0)
         perror("detcheck sim: cannot leave a mark");
@@ -27,6 +27,20 @@ static void leave_mark(char mark, const char *kind, const char *message) {
 
 void sim_mark(char mark) {
     leave_mark(mark, "", "");
+}
+
+void sim_mark_with(char mark, const char *kind) {
+    leave_mark(mark, kind, "");
+}
+
+void sim_mark_launch(uint64_t blocks) {
+    static uint64_t most;
+    char number[24];
+    if (blocks <= most)
+        return;
+    most = blocks;
+    snprintf(number, sizeof number, "%llu", (unsigned long long)blocks);
+    leave_mark(SIM_MARK_LAUNCH, number, "");
 }
 
 /* `mark` is 0 for a note. */
@@ -91,18 +105,10 @@ void *sim_new(size_t bytes) {
     return granted(calloc(1, bytes ? bytes : 1), bytes);
 }
 
-void *sim_new_aligned(size_t bytes) {
-    bytes = (bytes / 64 + 1) * 64;
-    return memset(granted(aligned_alloc(64, bytes), bytes), 0, bytes);
-}
-
-void *sim_resize(void *memory, size_t bytes) {
-    return granted(realloc(memory, bytes ? bytes : 1), bytes);
-}
-
 void *sim_grow(void *items, int count, int *capacity, size_t item_bytes) {
     if (count < *capacity)
         return items;
     *capacity = 2 * count + 8;
-    return sim_resize(items, item_bytes * (size_t)*capacity);
+    size_t bytes = item_bytes * (size_t)*capacity;
+    return granted(realloc(items, bytes), bytes);
 }

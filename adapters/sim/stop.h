@@ -15,6 +15,8 @@
 /* Prints a line on standard error. */
 void sim_say(const char *format, ...) DC_PRINTF(1);
 void sim_mark(char mark);
+void sim_mark_with(char mark, const char *kind);
+void sim_mark_launch(uint64_t blocks);
 
 /* The program is wrong. `kind` is one word, such as "out-of-bounds". After the first it goes on,
  * and only the mark tells; the second ends it with status 1. */
@@ -26,8 +28,6 @@ _Noreturn void sim_lacks(const char *format, ...) DC_PRINTF(1);
 
 /* These stop when memory runs out. New memory is zeroed. */
 void *sim_new(size_t bytes);
-void *sim_new_aligned(size_t bytes);
-void *sim_resize(void *memory, size_t bytes);
 void *sim_grow(void *items, int count, int *capacity, size_t item_bytes);
 
 /* A growing array. A zeroed one is empty; free `at`. */
@@ -37,8 +37,10 @@ void *sim_grow(void *items, int count, int *capacity, size_t item_bytes);
         int count, capacity;                                                                       \
     }
 #define SIM_ADD(list, ...)                                                                         \
-    ((list).at =                                                                                   \
-         sim_grow((list).at, (list).count, &(list).capacity, sizeof(__typeof__(*(list).at))),      \
+    ((list).at = (list).count < (list).capacity                                                    \
+                     ? (list).at                                                                   \
+                     : sim_grow((list).at, (list).count, &(list).capacity,                         \
+                                sizeof(__typeof__(*(list).at))),                                   \
      (list).at[(list).count] = __VA_ARGS__, (list).count++)
 
 #endif

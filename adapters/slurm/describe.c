@@ -5,6 +5,7 @@
 #include "adapters/files/replace.h"
 #include "adapters/slurm/options.h"
 #include "adapters/sweep/sweep.h"
+#include "verifier/base/system.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -51,7 +52,7 @@ static const char *absolute(dc_submission *s, const char *path) {
 static dc_status find_paths(const dc_request *request, dc_submission *s, dc_error *error) {
     dc_path path;
     if (!getcwd(path.text, sizeof path.text))
-        return DC_BAD(error, "the working folder: %s", strerror(errno));
+        return DC_BECAUSE(error, errno, "the working folder");
     if (!(s->directory = dc_pool_print(&s->pool, "%s", path.text)))
         return DC_NO_MEMORY(error);
     if (!dc_find_program(request->program, &path))

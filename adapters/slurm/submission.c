@@ -3,7 +3,9 @@
 #include "adapters/api/command.h"
 #include "adapters/files/replace.h"
 #include "adapters/starter/folders.h"
+#include "reports/json_text.h"
 #include "verifier/base/hash.h"
+#include "verifier/base/system.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -35,7 +37,7 @@ dc_status dc_submission_start(dc_submission *s, const char *parent, dc_error *er
     char stamp[32];
     time_t now = time(NULL);
     strftime(stamp, sizeof stamp, "%Y-%m-%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
-    dc_make_folders(parent, error); /* a failure shows below */
+    DC_TRY(dc_make_folders(parent, error));
     bool exists = realpath(parent, absolute.text);
     for (int count = 1; exists; count++) {
         dc_print(folder.text, sizeof folder.text, "%s/%s%s%.0d", absolute.text, stamp,
@@ -49,25 +51,21 @@ dc_status dc_submission_start(dc_submission *s, const char *parent, dc_error *er
         }
         exists = errno == EEXIST;
     }
-    return DC_BAD(error, "cannot make a folder in %s: %s", parent, strerror(errno));
+    return DC_BECAUSE(error, errno, "cannot make a folder in %s", parent);
 }
 
 static json_t *list_of(const dc_items *words) {
     json_t *list = json_array();
-    int failed = 0;
     for (int i = 0; i < words->count; i++)
-        failed |= json_array_append_new(list, json_string(words->at[i]));
-    if (failed)
-        json_decref(list);
-    return failed ? NULL : list;
+        dc_json_append(&list, json_string(words->at[i]));
+    return list;
 }
 
 static dc_status write_record(const void *user, FILE *stream, dc_error *error) {
     const dc_submission *s = user;
     json_t *arrays = json_array();
-    int failed = 0;
     for (int i = 0; i < s->shards; i++)
-        failed |= json_array_append_new(arrays, json_integer(s->arrays[i]));
+        dc_json_append(&arrays, json_integer(s->arrays[i]));
     json_t *json =
         json_pack("{si ss ss? ss ss ss ss? ss so so si ss? so sI}", "schema", SCHEMA, "sweep_id",
                   s->id, "suite", s->suite, "directory", s->directory, "program", s->program, "db",
@@ -76,7 +74,7 @@ static dc_status write_record(const void *user, FILE *stream, dc_error *error) {
                   "arrays", arrays, "merge_job", (json_int_t)s->merge_job);
     if (!json)
         return DC_BAD(error, "with --slurm, paths and options must be valid UTF-8");
-    failed |= json_dumpf(json, stream, JSON_INDENT(1)) || fputc('\n', stream) == EOF;
+    bool failed = json_dumpf(json, stream, JSON_INDENT(1)) || fputc('\n', stream) == EOF;
     json_decref(json);
     return failed ? DC_CANNOT(error, "cannot write in %s: %s", s->folder, strerror(errno)) : DC_OK;
 }
@@ -144,17 +142,22 @@ dc_status dc_submission_load(dc_submission *s, const char *path, dc_error *error
     if (access(file.text, F_OK) != 0)
         dc_print(file.text, sizeof file.text, "%s/latest/%s", path, record);
     if (!realpath(file.text, absolute.text))
-        return errno == ENOENT ? DC_OK : DC_BAD(error, "%s: %s", path, strerror(errno));
+        return errno == ENOENT ? DC_OK : DC_BECAUSE(error, errno, "%s", path);
     json_error_t why;
+    errno = 0;
     json_t *json = json_load_file(absolute.text, 0, &why);
     if (!json)
-        return DC_BAD(error, "%s is damaged: %s", file.text, why.text);
+        return errno == ENOMEM ? DC_NO_MEMORY(error)
+                               : DC_BAD(error, "%s is damaged: %s", file.text, why.text);
     *strrchr(absolute.text, '/') = '\0';
     dc_status status = DC_OK;
     if (json_integer_value(json_object_get(json, "schema")) > SCHEMA)
         status = DC_BAD(error, "%s was written by a newer detcheck", file.text);
     else if (!read_record(s, json))
-        status = DC_BAD(error, "%s is damaged: a key is missing, or has another type", file.text);
+        status =
+            errno == ENOMEM
+                ? DC_NO_MEMORY(error)
+                : DC_BAD(error, "%s is damaged: a key is missing, or has another type", file.text);
     else if (!(s->folder = dc_pool_print(&s->pool, "%s", absolute.text)))
         status = DC_NO_MEMORY(error);
     json_decref(json);

@@ -5,6 +5,7 @@
 #include "adapters/slurm/describe.h"
 #include "adapters/slurm/options.h"
 #include "adapters/slurm/summary.h"
+#include "verifier/base/interrupts.h"
 
 #include <inttypes.h>
 
@@ -59,12 +60,14 @@ static dc_status submit_merge(dc_submission *s, const bool *awaited, dc_error *e
                  dc_slurm_submit(s, &words, &s->merge_job, error), error);
 }
 
-/* Leaves both new jobs in the queue, or neither. */
+/* Leaves both new jobs in the queue and on record, or neither. Until Slurm has answered once it may
+ * be down, so Ctrl-C must still work. */
 static dc_status submit(dc_submission *s, const bool *wanted, const bool *awaited,
                         dc_error *error) {
     int64_t array = 0;
     int64_t old_merge = s->merge_job;
     dc_status status = submit_array(s, wanted, &array, error);
+    dc_hold hold = dc_hold_interrupts();
     if (status == DC_OK)
         status = submit_merge(s, awaited, error);
     if (status == DC_OK)
@@ -75,6 +78,7 @@ static dc_status submit(dc_submission *s, const bool *wanted, const bool *awaite
         dc_slurm_cancel(s, array);
     if (status != DC_OK && s->merge_job && s->merge_job != old_merge)
         dc_slurm_cancel(s, s->merge_job);
+    dc_hold_release(&hold);
     return status;
 }
 

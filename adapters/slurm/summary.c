@@ -28,8 +28,7 @@ static void add_command(const dc_submission *s, const char *lead, const char *op
     dc_text command = {0};
     dc_submission_command(s, option, &command);
     dc_text_add_line(text, "%s:%s", lead, dc_text_get(&command));
-    text->failed |= command.failed;
-    dc_text_free(&command);
+    dc_text_free_part(&command, text);
 }
 
 static json_t *json_of(const dc_submission *s) {
@@ -46,14 +45,6 @@ static json_t *json_of(const dc_submission *s) {
     return object;
 }
 
-/* Takes the reference to `list`, and gives NULL after any failure. */
-static json_t *with_list(json_t *object, const char *key, json_t *list, int failed) {
-    if ((json_object_set_new(object, key, list) | failed) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static void add_submission_text(const dc_submission *s, const bool *submitted, int64_t array,
                                 int queued, dc_text *text) {
     dc_text list = {0};
@@ -66,8 +57,7 @@ static void add_submission_text(const dc_submission *s, const bool *submitted, i
                          queued == 1 ? " is" : "s are");
     dc_text_add_line(text, "job %" PRId64 " will merge them into %s", s->merge_job, s->db);
     dc_text_add_line(text, "it will leave merge.log, report.html and report.md in %s", s->folder);
-    text->failed |= list.failed;
-    dc_text_free(&list);
+    dc_text_free_part(&list, text);
 }
 
 void dc_tell_submission(const dc_submission *s, const bool *submitted, int queued, dc_format format,
@@ -82,12 +72,12 @@ void dc_tell_submission(const dc_submission *s, const bool *submitted, int queue
     }
     json_t *object = json_of(s);
     json_t *list = json_array();
-    int failed =
-        json_object_set_new(object, "array_job", array ? json_integer(array) : json_null());
+    dc_json_set(&object, "array_job", array ? json_integer(array) : json_null());
     for (int i = 0; i < s->shards; i++)
         if (submitted[i])
-            failed |= json_array_append_new(list, json_integer(i));
-    dc_text_add_json(text, with_list(object, "submitted", list, failed), 0);
+            dc_json_append(&list, json_integer(i));
+    dc_json_set(&object, "submitted", list);
+    dc_text_add_json(text, object, 0);
     dc_text_add(text, "\n");
 }
 
@@ -121,21 +111,21 @@ static void add_fate(const dc_submission *s, int shard, const dc_job_state *stat
 static void add_standing_json(const dc_submission *s, const dc_standing *standing, dc_text *text) {
     dc_text run = {0};
     json_t *list = json_array();
-    int failed = 0;
+    json_t *object = json_of(s);
     for (int i = 0; i < s->shards; i++) {
         const char *state = standing->states[i].name;
         if (!standing->finished[i])
-            failed |= json_array_append_new(
-                list, json_pack("{si sI so so}", "shard", i, "array_job", (json_int_t)s->arrays[i],
-                                "state", dc_json_text(*state ? state : NULL), "log",
-                                dc_json_text(dc_shard_file(s, i, "log").text)));
+            dc_json_append(&list,
+                           json_pack("{si sI so so}", "shard", i, "array_job",
+                                     (json_int_t)s->arrays[i], "state", dc_json_filled(state),
+                                     "log", dc_json_text(dc_shard_file(s, i, "log").text)));
     }
+    dc_json_set(&object, "unfinished", list);
     dc_report_json(standing->store, standing->run_id, &run);
     dc_text_add(text, "{\"slurm\": ");
-    dc_text_add_json(text, with_list(json_of(s), "unfinished", list, failed), 0);
+    dc_text_add_json(text, object, 0);
     dc_text_add(text, ",\n %s", dc_text_get(&run) + (run.length > 0));
-    text->failed |= run.failed;
-    dc_text_free(&run);
+    dc_text_free_part(&run, text);
 }
 
 void dc_tell_standing(const dc_submission *s, const dc_standing *standing, dc_format format,

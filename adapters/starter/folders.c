@@ -1,5 +1,7 @@
 #include "adapters/starter/folders.h"
 
+#include "verifier/base/system.h"
+
 #include <detcheck/base/text.h>
 
 #include <errno.h>
@@ -14,8 +16,8 @@ static dc_status make_folder(const char *path, dc_error *error) {
     int cause = errno;
     if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
         return DC_OK;
-    return DC_BAD(error, "cannot make the folder %s: %s", path,
-                  cause == EEXIST ? "a file has that name" : strerror(cause));
+    return cause == EEXIST ? DC_BAD(error, "cannot make the folder %s: a file has that name", path)
+                           : DC_BECAUSE(error, cause, "cannot make the folder %s", path);
 }
 
 dc_status dc_make_folders(const char *path, dc_error *error) {

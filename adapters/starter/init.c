@@ -1,9 +1,11 @@
 /* dc_init: copies the starter files that are not there yet, and says what to do with them. */
 #include "adapters/api/api.h"
 #include "adapters/api/home.h"
+#include "adapters/files/replace.h"
 #include "adapters/starter/folders.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct starter {
@@ -35,20 +37,11 @@ static dc_status read_shipped(const char *name, dc_text *text, dc_error *error) 
     return text->failed ? DC_NO_MEMORY(error) : DC_OK;
 }
 
-/* The exclusive mode also refuses a link that points nowhere. */
+/* A link that points nowhere is kept too. */
 static dc_status create(const char *path, const dc_text *text, bool *written, dc_error *error) {
-    FILE *stream = fopen(path, "wxe");
-    *written = stream != NULL;
-    if (!stream)
-        return errno == EEXIST ? DC_OK
-                               : DC_BAD(error, "cannot write %s: %s", path, strerror(errno));
-    bool failed = fputs(dc_text_get(text), stream) == EOF;
-    failed |= fclose(stream) != 0;
-    if (!failed)
-        return DC_OK;
-    dc_error_set(error, "cannot write %s: %s", path, strerror(errno));
-    unlink(path);
-    return DC_UNABLE;
+    struct stat facts;
+    *written = lstat(path, &facts) != 0;
+    return *written ? dc_replace_with_text(path, text, error) : DC_OK;
 }
 
 /* A build tree has no include folder, but the shipped sources have the plugin's headers too. */

@@ -162,8 +162,7 @@ static dc_status merge(merging *m, const char *const *inputs, int64_t *shown, dc
         DC_TRY(add_expected(m, error));
     else if (inputs[1] || !dc_same_file(*inputs, m->out))
         DC_TRY(add_own_shards(m, error));
-    /* The store may have changed, so a failure now is no longer bad input. */
-    return take_all(m, shown, error) == DC_OK ? DC_OK : DC_UNABLE;
+    return take_all(m, shown, error);
 }
 
 dc_status dc_merge(const dc_request *request, const char *out, const char *const *inputs,
@@ -176,7 +175,7 @@ dc_status dc_merge(const dc_request *request, const char *out, const char *const
     if (status == DC_OK)
         status = dc_make_outcome(request, m.store, shown, outcome, error);
     else
-        dc_store_close(m.store);
+        status = dc_cut_short(m.store, shown, status, error);
     dc_pool_free(&m.pool);
     return dc_leave(&caller, status);
 }

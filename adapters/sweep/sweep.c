@@ -56,8 +56,7 @@ static dc_status sweep(const dc_request *request, dc_plan *plan, const char *sui
     dc_status status = work(request, plan, &shard, &heading, &ledger, error);
     if (status == DC_OK)
         return dc_make_outcome(request, ledger.store, ledger.run_id, outcome, error);
-    dc_store_close(ledger.store);
-    return status;
+    return dc_cut_short(ledger.store, ledger.run_id, status, error);
 }
 
 dc_status dc_sweep(const dc_request *request, dc_outcome **outcome, dc_error *error) {

@@ -1,6 +1,5 @@
 """Headless Chromium, driven through a pipe by its DevTools protocol. It can resolve no host."""
 
-import base64
 import json
 import os
 import select
@@ -119,14 +118,3 @@ class Browser:
     def show(self, case_id):
         self.value(f"location.hash = '#case/{case_id}'")
         self.wait_for(case_id)
-
-    def press(self, key, code):
-        for kind in ("keyDown", "keyUp"):
-            text = "\r" if (key, kind) == ("Enter", "keyDown") else ""
-            event = {"type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text}
-            self.call("Input.dispatchKeyEvent", **event)
-
-    def screenshot(self, path, **options):
-        Path(path).write_bytes(
-            base64.b64decode(self.call("Page.captureScreenshot", **options)["data"])
-        )

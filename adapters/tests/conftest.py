@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import time
+from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -25,9 +26,28 @@ def is_sanitized():
     return "DETCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 
+def architecture():
+    """That of the build, from its ELF header. Under qemu it is not Python's own."""
+    return {62: "x86_64", 183: "aarch64"}[(BUILD / "bin/detcheck").read_bytes()[18]]
+
+
+def beyond_the_sample(items):
+    """All but the first and the last set of parameters, of the tests marked `sampled`."""
+    families = defaultdict(list)
+    for item in items:
+        if item.get_closest_marker("sampled"):
+            families[item.nodeid.partition("[")[0]].append(item)
+    return [item for family in families.values() for item in family[1:-1]]
+
+
 def pytest_collection_modifyitems(items):
+    for number, item in enumerate(items):
+        if number % int(os.environ.get("DETCHECK_EVERY", 1)):
+            item.add_marker(pytest.mark.skip(reason="DETCHECK_EVERY leaves it out"))
     if EXHAUSTIVE:
         return
+    for item in beyond_the_sample(items):
+        item.add_marker(pytest.mark.slow)
     for mark in ["exhaustive", "slow"] if is_sanitized() else ["exhaustive"]:
         for item in items:
             if item.get_closest_marker(mark):
@@ -146,3 +166,11 @@ def versions_plugin(build_plugin):
 def run(dc, versions_plugin):
     """Runs a version of a kernel that changes from run to run."""
     return Versions(dc, versions_plugin)
+
+
+@pytest.fixture(scope="session")
+def shim(build_plugin):
+    """Preloaded, it makes allocations and writes fail."""
+    if is_sanitized():
+        pytest.skip("the sanitizers own the allocator")
+    return build_plugin("adapters/tests/plugins/faults.c", "-D_GNU_SOURCE")

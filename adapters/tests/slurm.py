@@ -122,6 +122,8 @@ def start():
         facts = dict(host=host, address=address, ports=ports, user=getpass.getuser(), folder=folder)
         (folder / "slurm.conf").write_text(CONFIGURATION.format(**facts))
         (folder / "gres.conf").write_text("Name=card Count=4 Flags=CountOnly\n")
+        # No cgroup is used. Left to detect their version, slurmd would want them mounted.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "munge.key").touch(0o600)
         (folder / "munge.key").write_bytes(os.urandom(128))
         (folder / "state").mkdir()

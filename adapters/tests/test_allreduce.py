@@ -6,8 +6,10 @@ import re
 import numpy as np
 import pytest
 import rational
+from hard_groups import MATRIX, hard_group
 from rational import one_nan, to_array, to_bits
-from test_exact import MATRIX, hard_group
+
+pytestmark = pytest.mark.sampled
 
 ORDERED = ["linear", "tree", "recursive-doubling", "ring", "rabenseifner"]
 F64_SUM = ["--dtype", "f64", "--reduce", "sum"]

@@ -5,6 +5,8 @@
 #include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static dc_request *request_for(const char *kernel) {
     const char *const options[] = {"kernel", kernel, "input", "uniform:n=500", "dtype", "f32",
@@ -110,6 +112,20 @@ TEST(a_function_is_judged_in_its_callers_mode) {
     assert_int_equal(right.wrong_modes, 0);
 }
 
+TEST(a_function_of_a_later_release_is_taken_unless_it_sets_a_new_field) {
+    struct {
+        dc_function known;
+        int64_t added;
+    } later = {{sizeof later, sum_terms}};
+    dc_request *request = dc_request_new();
+    dc_error error;
+    assert_int_equal(dc_request_set_function(request, &later.known, &error), DC_OK);
+    later.added = INT64_C(1) << 56;
+    assert_int_equal(dc_request_set_function(request, &later.known, &error), DC_BAD_INPUT);
+    assert_non_null(strstr(error.message, "newer detcheck"));
+    dc_request_free(request);
+}
+
 TEST(a_function_can_stop_the_run) {
     summing s = {.stop_at = 3};
     dc_request *request = request_to_call(&s);
@@ -143,14 +159,35 @@ TEST(arrays_in_memory_get_their_exact_result_and_errors) {
     dc_request_free(request);
 }
 
+TEST(a_forked_child_can_do_what_took_threads_in_its_parent) {
+    enum { TERMS = 1 << 19 };
+    static double values[TERMS] = {0};
+    values[0] = values[TERMS - 1] = 1;
+    dc_request *request = request_on(&(dc_array){"values", values, TERMS, DC_F64, 1, {TERMS}});
+    dc_error error;
+    double got[2] = {0};
+    int status;
+    assert_int_equal(dc_exact_arrays(request, keep_first, &got[0], &error), DC_OK);
+    pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        _exit(dc_exact_arrays(request, keep_first, &got[1], &error) != DC_OK || got[1] != 2);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    dc_request_free(request);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_outcome_has_the_commands_exit_status),
         cmocka_unit_test(the_callers_rounding_mode_neither_matters_nor_changes),
         cmocka_unit_test(bad_input_gives_a_message_and_no_outcome),
         cmocka_unit_test(a_function_is_judged_in_its_callers_mode),
+        cmocka_unit_test(a_function_of_a_later_release_is_taken_unless_it_sets_a_new_field),
         cmocka_unit_test(a_function_can_stop_the_run),
         cmocka_unit_test(arrays_in_memory_get_their_exact_result_and_errors),
+        cmocka_unit_test(a_forked_child_can_do_what_took_threads_in_its_parent),
         cmocka_unit_test(progress_counts_each_case_and_then_the_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,11 +1,11 @@
 """--baseline and --update-baseline."""
 
-import platform
 import re
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from conftest import architecture
 from versions import ODD_NAMES, TERMS
 
 GATE = ("--baseline", "bits.txt")
@@ -28,7 +28,7 @@ def test_the_file_has_a_sorted_line_for_each_case(dc, run, file):
         " USING (run_id, case_id) ORDER BY reduce"
     )
     assert file.read_text().splitlines() == ["# detcheck baseline 1"] + [
-        f"{platform.machine()} cpu | test/reduce/versions f32 {reduce} {given} | {case} | "
+        f"{architecture()} cpu | test/reduce/versions f32 {reduce} {given} | {case} | "
         f"suite.yaml | 1,3,8={pattern[:16]}"
         for reduce, given, case, pattern in cases
     ]

@@ -6,12 +6,11 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, wait_for
 from nvcc import environment, needs_simulator, nvcc
 
 SCATTER = "{values}", "{index}", "{size}", "{out}"
@@ -266,14 +265,6 @@ def test_a_cuda_command_runs_on_the_simulator(dc):
     assert case_of(dc, *words, "past", status=1, env=environment())["cause"] == "out-of-bounds"
 
 
-def eventually(condition):
-    for _ in range(3000):
-        if condition():
-            return True
-        time.sleep(0.01)
-    return False
-
-
 @pytest.mark.parametrize("killed", [False, True])
 def test_no_process_or_file_remains(dc, killed):
     scratch, pid = dc.folder / "scratch", dc.folder / "pid"
@@ -282,8 +273,8 @@ def test_no_process_or_file_remains(dc, killed):
     command = shell(line + ("wait" if killed else "exit 1"), "{values}", "{out}")
     words = [dc.program, "run", "--op", "reduce", "--input", "ones:n=3", *command]
     with subprocess.Popen(words, cwd=dc.folder, env={**os.environ, "TMPDIR": scratch}) as run:
-        assert eventually(pid.exists)
+        wait_for(pid.exists)
         if killed:
             run.send_signal(signal.SIGKILL)
-    assert eventually(lambda: not Path("/proc", pid.read_text().strip()).exists())
-    assert eventually(lambda: not any(scratch.iterdir()))
+    wait_for(lambda: not Path("/proc", pid.read_text().strip()).exists())
+    wait_for(lambda: not any(scratch.iterdir()))

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+pytestmark = pytest.mark.sampled
+
 ROWS = np.random.default_rng(1).standard_normal((6, 500)).astype(np.float32)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from versions import ODD_NAMES, TERMS
 
+pytestmark = pytest.mark.sampled
+
 EXACT = math.fsum(TERMS)
 
 

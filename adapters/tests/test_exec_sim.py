@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from nvcc import environment, needs_simulator, program, sim
 
-pytestmark = needs_simulator
+pytestmark = [needs_simulator, pytest.mark.sampled]
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import subprocess
 
+import pytest
 from conftest import ROOT
 from nvcc import needs_simulator
 
@@ -17,6 +18,7 @@ def check(dc, prefix, kernel, status):
     return dc.json("run", "--plugin", "./sum.so", *options, status=status)["cases"]
 
 
+@pytest.mark.slow
 def test_the_kernel_passes_in_both_types(dc, prefix):
     cases = check(dc, prefix, EXAMPLE / "segment_sum_kernel.cu", 0)
     seen = {(case["dtype"], case["device"], case["verdict"]) for case in cases}

@@ -1,35 +1,11 @@
 """Array files as NumPy and others save them, and damaged ones."""
 
-import io
 import os
 import struct
 
 import numpy as np
 import pytest
-
-ARRAY = np.arange(24).reshape(2, 3, 4) - 5
-
-
-def saved(array, **options):
-    stream = io.BytesIO()
-    np.lib.format.write_array(stream, array, **options)
-    return stream.getvalue()
-
-
-def read_back(dc, source, shape, *words):
-    """A scatter that sends each row to itself gives the array as detcheck read it."""
-    index = dc.arrays(index=np.arange(shape[0]))
-    return dc.exact(
-        "scatter", "--array", f"values={source}", *index, "--param", f"size={shape[0]}", *words
-    )["out"]
-
-
-def refusal(dc, content, name="in.npy"):
-    (dc.folder / name).write_bytes(content)
-    message = dc.refuses("exact", "reduce", "--array", f"values={name}", "--out", "out.npy")
-    assert name in message
-    assert not (dc.folder / "out.npy").exists()
-    return message
+from array_files import ARRAY, read_back, refusal, saved
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])

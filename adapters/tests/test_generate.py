@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from conftest import ROOT
 
+pytestmark = pytest.mark.sampled
+
 
 def generate(dc, *words):
     dc("generate", *words, "--out", "kit")

@@ -4,14 +4,16 @@ import json
 import os
 import shutil
 import subprocess
+from itertools import accumulate
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from conftest import ROOT, Detcheck, install
 from nvcc import needs_simulator
 
-pytestmark = needs_simulator
+pytestmark = [needs_simulator, pytest.mark.sampled]
 
 SIM = ("--device", "sim")
 F32_SUM = ("--dtype", "f32", "--reduce", "sum")
@@ -184,6 +186,51 @@ def test_a_race_on_the_plugins_own_memory_is_caught_on_every_model(dc, flawed, s
     assert [one["model"] for one in case["configurations"]] == ["h100", "a100", "t4"]
 
 
+def on_cores(cores):
+    return {**os.environ, "OMP_NUM_THREADS": str(cores)}
+
+
+def test_calls_that_run_ahead_change_nothing_that_is_reported(dc, flawed):
+    kernels = (
+        "other/counting",
+        "other/stale",
+        "gpu/past-end",
+        "gpu/changes-input",
+        "gpu/follows-sms",
+    )
+    words = [word for name in kernels for word in ("--kernel", name)]
+    options = ("--input", "uniform:n=300", "--reps", 12, "--seed", 3, "--json", *SIM)
+    reports = []
+    for cores in (1, 2, 16):
+        done = dc("run", "--plugin", flawed, *words, *options, status=1, env=on_cores(cores))
+        reports.append([{**case, "seconds": 0} for case in json.loads(done.stdout)["cases"]])
+    assert reports[0] == reports[1] == reports[2]
+    first, second, third = (
+        dc.query(f"SELECT pattern, count, first_model FROM bit_patterns WHERE run_id = {run}")
+        for run in (1, 2, 3)
+    )
+    assert first == second == third
+
+
+@pytest.mark.parametrize(
+    ("cores", "command", "least", "most"),
+    [(1, "run", 1, 1), (2, "run", 2, 2), (6, "run", 4, 6), (2, "sweep --jobs 2", 1, 2)],
+)
+def test_calls_run_side_by_side_on_the_cores_that_there_are(
+    dc, flawed, cores, command, least, most
+):
+    options = ("--plugin", flawed, "--kernel", "other/aloud", "--reps", 3, *SIM)
+    inputs = ("--input", "uniform:n=8", "--input", "uniform:n=9")[: 4 if "jobs" in command else 2]
+    said = dc(*command.split(), *options, *inputs, env=on_cores(cores)).stderr
+    assert least <= max(accumulate({"<": 1, ">": -1}.get(letter, 0) for letter in said)) <= most
+
+
+@pytest.mark.slow
+def test_a_large_workspace_in_a_call_that_runs_ahead_keeps_its_memory(dc, flawed):
+    words = ("--plugin", flawed, "--kernel", "other/roomy", "--input", "uniform:n=8", *SIM)
+    dc("run", *words, "--reps", 2, "--workers", "1,2", env=on_cores(8))
+
+
 def test_a_forgotten_device_and_a_plugin_that_a_suite_ignores_are_pointed_out(dc, flawed):
     options = ("--kernel", "other/no-device", "--input", "uniform", "--reps", 1)
     assert "DC_DEVICE_CUDA" in dc("run", "--plugin", flawed, *options, status=1).stdout
@@ -219,14 +266,17 @@ def test_without_any_gpu_the_cases_and_the_planted_faults_are_skipped(tmp_path):
     shutil.rmtree(next(prefix.glob("lib*/detcheck/sim")))
     kernels = ("--kernel", "faulty/cuda/wrong-tail", "--kernel", "faulty/scatter/race")
     hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
-    report = json.loads(
-        Detcheck(prefix, tmp_path)("run", "selftest", *kernels, "--json", env=hidden).stdout
-    )
+    words = ("run", "selftest", *kernels, "--json", "--junit", "j.xml")
+    report = json.loads(Detcheck(prefix, tmp_path)(*words, env=hidden).stdout)
     assert [(fault["caught"], fault["skipped"]) for fault in report["planted"]] == [
         (False, True),
         (True, False),
     ]
     assert "there is no GPU, and" in by_kernel(report)["faulty/cuda/wrong-tail"]["reason"]
+    tests = ElementTree.parse(tmp_path / "j.xml").findall(
+        ".//*[@name='the planted fault is caught']"
+    )
+    assert [[part.tag for part in test] for test in tests] == [["skipped"], []]
 
 
 CUB_CASE = ("run", "cub-reduce-by-key", "--gpu", "h100", "--reps", 20)

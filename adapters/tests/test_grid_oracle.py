@@ -9,6 +9,8 @@ import pytest
 from grids import exactly, rounded
 from rational import NUMPY
 
+pytestmark = pytest.mark.sampled
+
 TYPES = ["f32", "f64"]
 WAVE = ["--param", "spacing=10,dt=1.81"]
 
@@ -60,6 +62,34 @@ def test_weights_are_not_flipped_and_special_values_follow_them(dc):
     u = np.float32([1, np.nan, 3, np.inf, 5, -0.0, -0.0, 8])
     out = dc.exact("stencil", *dc.arrays(u=u, weights=np.float32([0, 0, 2])))["out"]
     assert out.tobytes() == np.float32([1, 6, np.inf, 10, -0.0, -0.0, 16, 8]).tobytes()
+
+
+@pytest.mark.parametrize("oracle", ["fast", "mpfr"])
+def test_a_zero_keeps_its_sign_under_terms_that_cancel(dc, oracle):
+    """The sum is -2^-290, which 256 bits lose beside 2^100."""
+    words = dc.arrays(
+        u=np.float32([2**100, -(2**-145), -(2**100)]), weights=np.float32([1, 2**-145, 1])
+    )
+    out = dc.exact("stencil", *words, "--oracle", oracle)["out"]
+    assert out[1].tobytes() == np.float32(-0.0).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "field", "status"),
+    [
+        ("cpu/stencil/fma", "rough:shape=9x40,steps=3", 0),
+        ("cpu/wave/plain", "wave:shape=30x40,steps=4", 0),
+        ("faulty/stencil/stale-halo", "rough:shape=12x40,steps=3", 1),
+    ],
+)
+def test_mpfr_for_every_cell_gives_the_same_report(dc, kernel, field, status):
+    words = ["run", "--kernel", kernel, "--dtype", "f64", "--input", field, "--workers", 2]
+    fast, mpfr = (
+        dc.case(*words, "--reps", 2, "--oracle", o, status=status) for o in ("fast", "mpfr")
+    )
+    assert (fast["checks"], fast["cause"]) == (mpfr["checks"], mpfr["cause"])
+    assert fast["max_share"] == pytest.approx(mpfr["max_share"], rel=1e-9)
+    assert fast["max_ulp"] == pytest.approx(mpfr["max_ulp"], rel=1e-6)
 
 
 def test_the_ulp_error_is_measured_against_the_unrounded_result(dc):

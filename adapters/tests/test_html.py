@@ -1,7 +1,6 @@
-"""The HTML report in headless Chromium. Plots are read back through their own axes."""
+"""The HTML report in headless Chromium."""
 
 import json
-import math
 import re
 import shlex
 from contextlib import closing
@@ -9,9 +8,14 @@ from contextlib import closing
 import grids
 import numpy as np
 import pytest
-from browser import CHROMIUM, DESKTOP, PHONE, Browser
+from browser import CHROMIUM, Browser
+from nvcc import needs_simulator
+from pages import Plot, assert_fits_and_follows_the_theme, choose, first_screen
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Debian's chromium")
+pytestmark = [
+    pytest.mark.skipif(not CHROMIUM, reason="needs Debian's chromium"),
+    pytest.mark.sampled,
+]
 
 SUITE = """dtype: f32
 reduce: sum
@@ -20,45 +24,6 @@ workers: [3]
 kernel: [cpu/scatter/sorted, faulty/scatter/race, faulty/scatter/zero-start]
 input: ["concentrated:n=200", "uniform:n=200"]
 """
-PLOT = """((plot) => {
-    const all = (selector) => [...plot.querySelectorAll(selector)];
-    const ticks = (kind, key) => all(kind).map((t) => [+t.getAttribute(key), t.textContent]);
-    const box = (node) => { const b = node.getBBox(); return [b.x, b.y, b.width, b.height]; };
-    return {
-        titles: all(".x-title, .y-title").map((title) => title.textContent),
-        x: ticks(".tick:not(.end)", "x"),
-        y: ticks(".tick.end", "y").map(([y, label]) => [y - 4, label]),
-        marks: all("rect, circle, path").map((node) => [node.getAttribute("class"), ...box(node)]),
-    };
-})"""
-LAYOUT = """({
-    overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-    colours: ["backgroundColor", "color"].map((key) => getComputedStyle(document.body)[key]),
-    cut: [...document.querySelectorAll("svg.plot text")].filter((text) => {
-        const [own, card] = [text, text.closest(".card")].map((n) => n.getBoundingClientRect());
-        return own.left < card.left || own.right > card.right;
-    }).length,
-})"""
-
-
-class Plot:
-    def __init__(self, browser, card):
-        self.drawn = browser.value(f"{PLOT}(document.querySelector('.{card} svg.plot'))")
-        self.titles = self.drawn["titles"]
-
-    def boxes(self, name):
-        return np.array([box for classes, *box in self.drawn["marks"] if classes == name])
-
-    def read(self, axis, places, log=False):
-        """The values that a reader would take from the axis."""
-        ticks = [(place, float(label.replace("−", "-"))) for place, label in self.drawn[axis]]
-        ticks = [(place, math.log10(v) if log else v) for place, v in ticks if v or not log]
-        values = np.polyval(np.polyfit(*zip(*ticks, strict=True), 1), places)
-        return 10**values if log else values
-
-    def points(self, name, log_x=True):
-        x, y, width, height = self.boxes(name).T
-        return self.read("x", x + width / 2, log_x), self.read("y", y + height / 2, True)
 
 
 @pytest.fixture(scope="module")
@@ -85,32 +50,6 @@ def report(dc, browser):
 
     yield open_it
     assert is_quiet(), (browser.complaints, browser.requests)
-
-
-def assert_fits_and_follows_the_theme(page):
-    for size, scheme in (DESKTOP, "light"), (PHONE, "dark"):
-        page.look(size, scheme)
-        layout = page.value(LAYOUT)
-        ground, ink = (np.mean([*map(int, re.findall(r"\d+", c))]) for c in layout["colours"])
-        assert (layout["overflow"], layout["cut"]) == (0, 0)
-        assert ground - ink > 150 if scheme == "light" else ink - ground > 150
-
-
-def first_screen(page):
-    """The text that a phone shows without scrolling."""
-    page.look(PHONE)
-    return page.value("""[...document.querySelectorAll("#overview :is(h1, p, li)")]
-        .filter((n) => n.checkVisibility() && n.getBoundingClientRect().bottom <= innerHeight)
-        .map((node) => node.textContent).join(" ")""")
-
-
-def choose(page, **fields):
-    page.value(f"""for (const [name, value] of Object.entries({json.dumps(fields)})) {{
-        document.forms[0].elements[name].value = value;
-        document.forms[0].dispatchEvent(new Event("input"));
-    }}""")
-    links = page.value("[...document.querySelectorAll('.cases a')].map((a) => a.hash)")
-    return sorted(link.split("/")[1] for link in links)
 
 
 def summed(dc, *totals, words=(), status=0):
@@ -193,7 +132,7 @@ def test_the_histogram_and_the_curves_show_numpys_errors(dc, report):
         np.testing.assert_allclose(plot.points("beyond"), [x[:1], y[:1]], rtol=0.01)
         np.testing.assert_allclose(plot.points("dot"), [x[1:], y[1:]], rtol=0.01)
         np.testing.assert_allclose(plot.points("bound"), [x, bound], rtol=0.01)
-    assert page.texts(".command") == [case["rerun"]]
+    assert page.texts(".command") == [case["rerun"], f"detcheck explain {case['id']}"]
     assert_fits_and_follows_the_theme(page)
 
 
@@ -333,13 +272,13 @@ def test_a_later_rounds_failure_is_told_from_the_same_case_in_the_first(dc, repo
     for words in "added 5 cases in later rounds", "leave out 4 of them", "in later round 3":
         assert words in screen
     assert choose(page, round="later") == choose(page, round="first") == [case["id"]]
-    for link, verdict, rerun in (
-        ("#failed a", "fail", "again"),
-        (".rounds a", "pass", case["rerun"]),
+    for link, verdict, commands in (
+        ("#failed a", "fail", ["again", f"detcheck explain {case['id']}"]),
+        (".rounds a", "pass", [case["rerun"]]),
     ):
         page.value(f"delete document.body.dataset.shows; document.querySelector('{link}').click()")
         page.wait_for(case["id"])
-        assert (page.texts("#case h2 .badge"), page.texts(".command")) == ([verdict], [rerun])
+        assert (page.texts("#case h2 .badge"), page.texts(".command")) == ([verdict], commands)
 
 
 def test_the_first_screen_says_that_a_run_of_passes_failed_its_baseline(dc, report):
@@ -370,3 +309,79 @@ def test_what_was_simulated_or_not_checked_says_so(dc, report):
     assert f"{case['checks']['repeatable']} the check repeatable, in 1 case that passed" in screen
     page.show(case["id"])
     assert "simulated GPU (h100)" in page.texts("#case .banner")[0]
+
+
+def test_a_case_shows_its_explanation_or_how_to_get_one(dc, report):
+    words = ["--dtype", "f32", "--reduce", "sum", "--input", "uniform:n=12", "--workers", 4]
+    case = dc.case(
+        "run", "--kernel", "cpu/reduce/atomic", *words, "--require", "repeatable", status=1
+    )
+    page = report(case=case)
+    assert page.texts(".unexplained pre") == [f"detcheck explain {case['id']}"]
+
+    document = dc.json("explain", case["id"])
+    orders = [{"seed": "0x1", "text": "<b>one</b>"}, {"seed": "0x2", "text": "two"}]
+    document["race"] = {"kind": "k", "file": "<img src=x>.cu", "line": 7, "orders": orders}
+    quoted = json.dumps(document).replace("'", "''")
+    dc.query(f"UPDATE explanations SET document = '{quoted}'")
+    page = report(case=case)
+    assert page.texts(".unexplained") == [] and document["fix"] in page.texts(".why dd")
+    assert page.texts(".experiments .quiet") == [e["tried"] for e in document["experiments"]]
+    assert {"<img src=x>.cu:7", "<b>one</b>"} <= set(page.texts(".race dd"))
+    for tree in ":first-child", ":last-child":
+        assert sorted(page.texts(f".trees {tree} > svg text")) == sorted(
+            f"term {i}" for i in range(12)
+        )
+        assert len(page.texts(f".trees {tree} > svg circle")) == 11
+    assert_fits_and_follows_the_theme(page)
+
+
+def test_a_timed_curve_has_its_medians_its_intervals_and_its_failed_gate(dc, report):
+    """After its warm-up, a point prints 20 to 31, times 1, 2 or 8."""
+    name = "</script><img src=x>"
+    script = "echo >>{x}; echo took $((($(wc -l <{x}) + 18) * ({x} < 3 ? {x} : 8)))"
+    words = ("--metric", "took (.+)", "--vary", "x=1,2,3", "--reps", 12, "--name", name)
+    dc("time", *words, "--", "sh", "-c", script, status=1)
+    page = report(scripts=False)
+    assert page.texts("h1") == ["fail: 3 of 3 points timed, 1 gate failed"]
+    assert f"fail cliff: {name}" in first_screen(page)
+    assert "outputs were not checked" in first_screen(page)
+    assert page.value(
+        "[...document.querySelector('.totals').children].map((n) => n.className)"
+    ) == ["fail"]
+    page = report()
+    assert page.texts("img, main script") == []
+    assert name in page.texts(".timed h3")[0]
+    assert_fits_and_follows_the_theme(page)
+    plot = Plot(page, "timed")
+    x, top, _, height = plot.boxes("whisker").T
+    assert plot.read("x", x) == pytest.approx([1, 2, 3], abs=0.01)
+    # The 95% interval of a median of 12 runs from the third to the tenth.
+    assert plot.read("y", top + height, True) == pytest.approx([22, 44, 176], rel=0.01)
+    assert plot.read("y", top, True) == pytest.approx([29, 58, 232], rel=0.01)
+    assert page.texts(".values td:nth-child(2)") == ["25.5", "51", "204"]
+    ((left, _, width, _),) = plot.boxes("beyond")
+    assert left + width / 2 == pytest.approx(x[2], abs=0.1)
+
+
+def test_a_wrong_kernel_heads_a_timed_run_and_has_no_bar(dc, report):
+    kernels = ("--kernel", "faulty/reduce/lost-tail", "--kernel", "cpu/reduce/tree")
+    dc("time", *kernels, "--input", "uniform:n=500", "--workers", 3, "--reps", 2, status=1)
+    page = report()
+    assert page.texts("h1") == ["fail: 1 point failed; 1 of 2 points timed"]
+    assert "fail faulty/reduce/lost-tail" in first_screen(page)
+    assert page.texts(".costs .named > span") == ["cpu/reduce/tree"]
+
+
+@needs_simulator
+def test_simulated_counts_are_not_shown_as_times(dc, report):
+    """Of 32 lanes that compare and swap one word, one succeeds in each round."""
+    arrays = dc.arrays(values=np.ones(32, np.float32), index=np.zeros(32, np.int64))
+    kernels = ("--kernel", "cuda/scatter/cas", "--kernel", "cuda/scatter/atomic")
+    dc("time", *kernels, "--device", "sim", *arrays, "--param", "size=1")
+    page = report()
+    assert page.texts("#timing .simulated b") == ["Simulated counts, not times."]
+    assert page.texts(".costs h3")[0].endswith("simulated instructions")
+    atomic, cas = page.texts(".costs li")
+    assert " 0 CAS retries" in atomic and f" {sum(range(32))} CAS retries" in cas
+    assert_fits_and_follows_the_theme(page)

@@ -1,9 +1,11 @@
 """The installation."""
 
+import re
 import subprocess
 
 import pytest
 from conftest import ROOT, Detcheck, install
+from nvcc import needs_simulator
 
 
 @pytest.mark.slow
@@ -35,10 +37,28 @@ def test_the_headers_stand_alone(prefix, compiler):
     assert done.returncode == 0
 
 
+def exports_of(library):
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    return {line.split()[2].partition("@")[0] for line in listing.splitlines()}
+
+
 def test_the_library_exports_its_header_and_no_more(prefix):
-    library = next(prefix.rglob("libdetcheck.so"))
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True).split()
     header = (ROOT / "verifier/include/detcheck/detcheck.h").read_text()
-    exported = [name for name in symbols if name.startswith("dc_")]
-    assert len(exported) == header.count("\nDC_API")
-    assert all(f"{name}(" in header for name in exported)
+    declared = set(re.findall(r"^DC_API [^(]*\b(dc_\w+)\(", header, re.MULTILINE))
+    assert len(declared) == header.count("\nDC_API")
+    assert exports_of(next(prefix.rglob("libdetcheck.so"))) == declared
+
+
+def test_a_shipped_plugin_exports_only_its_entry(prefix):
+    plugins = list(prefix.glob("lib*/detcheck/plugins/*.so"))
+    assert plugins
+    for plugin in plugins:
+        assert exports_of(plugin) == {"dc_plugin_entry"}, plugin
+
+
+@needs_simulator
+def test_the_simulator_exports_the_names_of_cuda_and_its_hooks(prefix):
+    libraries = list(prefix.glob("lib*/detcheck/sim/*.so*"))
+    assert libraries
+    for name in set().union(*map(exports_of, libraries)):
+        assert re.match(r"cu[A-Z]|(__)?cuda[A-Z]|detcheck_sim_|libcudart\.so\.", name), name

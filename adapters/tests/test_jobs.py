@@ -12,9 +12,12 @@ import pytest
 from conftest import ROOT, Detcheck, install, wait_for
 
 WRAPPERS = {"openmpi": "mpicc.openmpi", "mpich": "mpicc.mpich", "openshmem": "oshcc"}
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, WRAPPERS.values())), reason="needs Debian's Open MPI and MPICH"
-)
+pytestmark = [
+    pytest.mark.skipif(
+        not all(map(shutil.which, WRAPPERS.values())), reason="needs Debian's Open MPI and MPICH"
+    ),
+    pytest.mark.sampled,
+]
 
 OPEN_MPI = ["--kernel", "mpi/allreduce", "--library", "openmpi"]
 MPICH = ["--kernel", "mpi/allreduce", "--library", "mpich"]

@@ -9,7 +9,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from test_files import ARRAY, read_back, refusal, saved
+from array_files import ARRAY, read_back, refusal, saved
 
 FIELD = np.random.default_rng(5).integers(-9, 9, (4, 6)).astype("f4")
 WEIGHTS = np.float32([[0, 1, 0], [0, 0, 2], [0, 0, 0]])

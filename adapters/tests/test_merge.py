@@ -10,6 +10,8 @@ import pytest
 from conftest import Detcheck, query
 from sweeps import CASES, SUITE, SWEEP, bits
 
+pytestmark = pytest.mark.sampled
+
 SHARDS = [f"{shard}.db" for shard in range(4)]
 TINY = ["--kernel", "cpu/scatter/sorted", "--dtype", "f32"]
 
@@ -63,7 +65,9 @@ def test_four_shards_give_the_cases_and_bits_of_one_sweep(dc):
     tables = query(dc.folder / "whole.db", "SELECT name FROM sqlite_schema WHERE type = 'table'")
     for table in {name for (name,) in tables} - {"shards", "shard_environment"}:
         count = f"SELECT count(*) FROM {table}"
-        assert query(dc.folder / "all.db", count) == query(dc.folder / "whole.db", count), table
+        ((rows,),) = query(dc.folder / "whole.db", count)
+        copies = len(SHARDS) if table == "run_files" else 1
+        assert query(dc.folder / "all.db", count) == [(copies * rows,)], table
     assert query(dc.folder / "all.db", "PRAGMA foreign_key_check") == []
 
 

@@ -2,11 +2,10 @@
 
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, wait_for
 
 # The middle one sets the plugin off. The others would show a flush-to-zero that stayed on.
 INPUTS = ["--input", "subnormal:n=6", "--input", "uniform:n=7", "--input", "subnormal:n=8"]
@@ -82,16 +81,13 @@ def test_no_runner_outlives_kill_9_and_finished_cases_stay(dc, unruly):
         runner = int(process.stderr.readline().split()[-1])
         assert is_alive(runner)
         process.kill()
-    deadline = time.monotonic() + 30
-    while is_alive(runner) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not is_alive(runner)
+    wait_for(lambda: not is_alive(runner), "the runner to end")
     assert dc.query("SELECT input, verdict FROM case_results") == [("subnormal:n=6", "pass")]
     assert dc.json("list", "runs")[0]["verdict"] == "unfinished"
 
 
-def with_fields(build_plugin, fields):
-    library = build_plugin("adapters/tests/plugins/descriptor.c", f"-DFIELDS={fields}")
+def with_fields(build_plugin, fields, *flags):
+    library = build_plugin("adapters/tests/plugins/descriptor.c", f"-DFIELDS={fields}", *flags)
     return ["run", "--plugin", library, "--input", "uniform:n=101", "--reps", 30]
 
 
@@ -112,8 +108,15 @@ def test_a_kernels_own_contract_holds_it(dc, build_plugin):
     [
         ('.handles="axes"', "did you mean 'axis'"),
         (".alignment=24", "a power of two"),
+        (".flags=1<<30", "needs a newer detcheck"),
         (".require=4,.allow=4", "both in `require` and in `allow`"),
     ],
 )
 def test_a_bad_descriptor_is_refused(dc, build_plugin, fields, message):
     assert message in dc.refuses(*with_fields(build_plugin, fields))
+
+
+def test_a_plugin_of_a_later_release_runs_unless_it_sets_a_new_field(dc, build_plugin):
+    assert dc.case(*with_fields(build_plugin, "", "-DADDED=0"))["verdict"] == "pass"
+    message = dc.refuses(*with_fields(build_plugin, "", "-DADDED=1"))
+    assert "test/reduce/sum: it sets a field or a flag that needs a newer detcheck" in message

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from conftest import query
 
 
 def add_run(dc, seed, *words):
@@ -93,3 +94,27 @@ def test_a_run_that_is_being_written_stays(dc):
         assert (document["removed"], [run["run_id"] for run in document["spared"]]) == ([], [1])
         assert sweep.wait() == 0
     assert dc.query("SELECT verdict FROM case_results") == [("pass",)]
+
+
+def test_timed_runs_are_merged_whole_and_neither_replace_nor_stand_for_others(dc):
+    def times(store, run):
+        views = "timings", "timing_samples", "timing_findings"
+        found = [query(store, f"SELECT * FROM {view} WHERE run_id = {run}") for view in views]
+        assert all(found)
+        return [[row[1:] for row in rows] for rows in found]
+
+    case = ("--kernel", "cpu/reduce/tree", "--input", "uniform:n=50", "--workers", 1, "--reps", 2)
+    timed = ("time", *case, "--against", "cpu/reduce/exact", "--allow", "regression")
+    dc("run", *case, "--dtype", "f32", "--reduce", "sum")
+    dc(*timed)
+    assert "time --against" in dc.refuses("diff")
+    dc(*timed, "--db", "other.db")
+    dc("merge", "detcheck.db", "other.db")
+    assert [run["verdict"] for run in dc.json("list", "runs")] == 3 * ["pass"]
+    changes = dc.json("diff")
+    assert changes["before"]["run_id"] == 2
+    assert "nothing of times" in changes["notes"][0]
+    dc("prune", "--keep", 1)
+    assert runs(dc) == [1, 3]
+    assert times(dc.folder / "detcheck.db", 3) == times(dc.folder / "other.db", 1)
+    assert dc.query("SELECT DISTINCT run_id FROM timing_samples") == [(3,)]

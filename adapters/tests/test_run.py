@@ -25,11 +25,21 @@ def test_quick_is_the_default_and_leaves_nothing_unchecked(dc):
 
 
 @pytest.mark.slow
-def test_selftest_catches_every_planted_fault(dc):
-    planted = dc.json("run", "selftest")["planted"]
-    runnable = [k for k in dc.json("list", "kernels") if HAS_SIMULATOR or k["device"] == "cpu"]
+def test_selftest_catches_every_planted_fault_and_explain_confirms_its_cause(dc):
+    report = dc.json("run", "selftest")
+    planted = report["planted"]
+    kernels = dc.json("list", "kernels")
+    runnable = [k for k in kernels if HAS_SIMULATOR or k["device"] == "cpu"]
     shipped = {kernel["name"] for kernel in runnable if kernel["planted"]}
     assert {fault["kernel"] for fault in planted if fault["caught"]} == shipped
+
+    last_case = {case["kernel"]: case for case in report["cases"] if case["verdict"] == "xfail"}
+    for fault in planted:
+        if fault["caught"] and fault["cause"]:
+            answer = dc.json("explain", last_case[fault["kernel"]]["id"])
+            assert (answer["cause"], answer["tested"]) == (fault["cause"], True), fault
+            named = {answer["reference"], answer["planted"]}
+            assert named <= {kernel["name"] for kernel in kernels}
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from conftest import ROOT
 
+pytestmark = pytest.mark.sampled
+
 SMALL = ["--dtype", "f32", "--reduce", "sum", "--input", "concentrated:n=500", "--reps", 4]
 MIXED = ["run", *SMALL, "--kernel", "cpu/scatter/sorted"]
 MIXED += ["--kernel", "faulty/scatter/race", "--kernel", "faulty/scatter/zero-start"]
@@ -240,6 +242,13 @@ def test_the_run_script_ends_with_the_report_of_its_run(dc, script):
     assert done.stderr.endswith(f"Report: {dc.folder}/all-report.html\n")
 
 
+def test_the_run_script_passes_on_every_command(dc, script):
+    names = re.findall(r"(?m)^  ([a-z]+)  ", dc("--help").stdout)
+    assert "explain" in names
+    for name in names:
+        assert script(name, "--help").stdout.startswith(f"detcheck {name}: ")
+
+
 def test_the_run_script_writes_no_report_of_an_older_run(dc, script):
     dc(*MIXED, status=1)
     script("--reps", "many", status=2)
@@ -247,3 +256,28 @@ def test_the_run_script_writes_no_report_of_an_older_run(dc, script):
     script(*MIXED, "--db", ":memory:", status=1)
     script("prune", "--keep", 1)
     assert list(dc.folder.glob("*.html")) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "reps", "verdict", "status"),
+    [("=a|`b`</script>", 12, "fail", 1), ("@c #1", 3, "inconclusive", 3)],
+)
+def test_a_timing_gate_that_did_not_hold_is_green_in_no_report(dc, name, reps, verdict, status):
+    words = ("--metric", "took (.+)", "--against", "echo took 100", "--reps", reps)
+    dc("time", *words, "--name", name, "--", "echo", "took", 150, status=status)
+    dc("report", "--csv", "points.csv", "--junit", "points.xml")
+    with open(dc.folder / "points.csv", newline="", encoding="utf-8") as file:
+        own, other = sorted(csv.DictReader(file, strict=True), key=lambda row: row["rival"])
+    assert [own[key] for key in ("run_verdict", "verdict", "regression")] == 3 * [verdict]
+    assert (own["kernel"], own["median"], own["cliff"]) == (f"'{name}", "150", "")
+    assert "1.500 times" in own["reason"]
+    assert (other["median"], other["verdict"], other["regression"]) == ("100", "pass", "")
+    suites = ElementTree.parse(dc.folder / "points.xml").getroot()
+    assert suites.get("failures" if verdict == "fail" else "errors") == "1"
+    comment = Comment(dc)
+    assert comment.text.startswith(f"detcheck: {verdict}")
+    assert "outputs were not checked" in comment.prose
+    gates, points = comment.tables[:2]
+    assert gates[1][:3] == [verdict, "regression", name]
+    assert sorted(row[1] for row in points[1:]) == ["100 as printed", "150 as printed"]
+    assert not set("@#`|<") & set(comment.prose)

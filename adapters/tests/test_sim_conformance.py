@@ -15,7 +15,7 @@ def build(arch):
     return nvcc(SOURCES, f"-arch=compute_{arch}", *flags)
 
 
-@pytest.mark.parametrize("variables", [{}, {"DETCHECK_SIM_PLAIN_LOOPS": "1"}])
+@pytest.mark.parametrize("variables", [{}, {"DETCHECK_SIM_LOOPS": "plain"}])
 @pytest.mark.slow
 def test_every_instruction_conforms_and_gives_the_bits_of_hardware(dc, variables):
     assert " 0 wrong" in sim(dc, build(90), "hashes", **variables).stdout

@@ -5,7 +5,7 @@ import re
 import pytest
 from nvcc import PROGRAMS, in_parallel, needs_simulator, program, sim
 
-pytestmark = needs_simulator
+pytestmark = [needs_simulator, pytest.mark.sampled]
 
 BUILDS = {
     "optimised": ("-O2", "-lineinfo", "-arch=compute_80"),

@@ -14,6 +14,8 @@ import pytest
 import slurm
 from conftest import ROOT, Detcheck, wait_for
 
+pytestmark = pytest.mark.sampled
+
 SUITE = """
 kernel: [cpu/scatter/atomic, cpu/scatter/sorted]
 dtype: f32
@@ -65,6 +67,7 @@ def job(cluster, number):
     return dict(word.split("=", 1) for word in lines if "=" in word)
 
 
+@pytest.mark.slow
 def test_four_shards_give_the_bits_of_one_sweep_and_last_nights_are_not_tonights(dc, cluster):
     result = dc.json(*SWEEP, "--wait", "--junit", "j.xml")
     assert (result["verdict"], result["totals"]["pass"]) == ("pass", 16)
@@ -113,6 +116,7 @@ def test_a_cancelled_shard_is_named_and_is_the_only_one_resubmitted(dc, cluster)
     assert len(dc.json("list", "runs")) == 1
 
 
+@pytest.mark.slow
 def test_a_shard_that_is_cancelled_as_it_runs_blames_no_kernel(dc, cluster):
     script = dc.folder / "kernel"
     script.write_text('#!/bin/sh\ntest -e go || { touch running; sleep 600; }\ncp "$1" "$2"\n')
@@ -168,7 +172,7 @@ def test_the_merge_takes_the_users_options_but_not_the_arrays_devices(dc, cluste
         (["--shard", "0/4"], "--shard"),
         (["--db", "suite.yaml"], "store"),
         (["--db", ":memory:"], "--db"),
-        (["--out", "suite.yaml"], "cannot make a folder"),
+        (["--out", "suite.yaml"], "cannot make the folder suite.yaml"),
         (["--out", "detcheck-sweeps/../a\\b"], "backslash"),
         (["--sbatch", "--partition=nowhere"], "nvalid partition"),
         (["--merge-sbatch", "--partition=nowhere", *CLOSED], "nvalid partition"),
@@ -214,6 +218,7 @@ def test_srun_launches_each_library(dc, cluster, kernel, library, protocol):
 
 
 @needs_mpi
+@pytest.mark.slow
 def test_under_srun_a_dead_rank_is_a_crash_and_a_cancelled_job_is_not(dc, cluster):
     source = shlex.quote(str(ROOT / "adapters/tests/jobs/unruly.c"))
     dc("build", "mpi", "--cc", f"mpicc.mpich {source}", "--out", "unruly")

@@ -114,3 +114,10 @@ def test_errors_have_a_line_and_a_column(dc, text, message):
 def test_a_syntax_error_names_its_likely_cause(dc, text, hint):
     suite(dc, text)
     assert hint in dc.refuses("run")
+
+
+def test_an_expected_failure_says_how_to_explain_it(dc):
+    suite(dc, VARYING + KNOWN)
+    text = dc("run").stdout
+    ((case_id,),) = dc.query("SELECT case_id FROM results")
+    assert f"explain {case_id}" in text

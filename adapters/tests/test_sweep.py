@@ -12,6 +12,8 @@ import pytest
 from conftest import query, wait_for
 from sweeps import CASES, COMMAND_SUITE, KERNEL, SUITE, SWEEP, bits, start
 
+pytestmark = pytest.mark.sampled
+
 
 @pytest.fixture
 def store(dc):

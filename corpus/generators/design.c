@@ -120,7 +120,8 @@ static dc_status read_settings(dc_recipe *recipe, dc_design *design, dc_error *e
     DC_TRY(read_int(recipe, "groups", 1, &design->groups, error));
     DC_TRY(read_int(recipe, "pes", 1, &design->pes, error));
     DC_TRY(read_int(recipe, "at", 0, &design->at, error));
-    DC_TRY(read_int(recipe, "batch", 1, &design->batch, error));
+    DC_TRY(read_int(recipe, "batch", 0, &design->batch, error));
+    design->has_batch = dc_settings_get(&recipe->settings, "batch") != NULL;
     DC_TRY(read_int(recipe, "inner", 1, &design->inner, error));
     DC_TRY(read_real(recipe, "spread", 0, 0.5, &design->spread, error));
     DC_TRY(read_real(recipe, "condition", 1, 1e300, &design->condition, error));
@@ -167,8 +168,10 @@ static dc_status fill_in(dc_recipe *recipe, dc_design *design, dc_error *error) 
                           size);
         design->groups = targets;
     }
-    if (is_op(design, "reduce") && copies && !design->batch && !design->inner)
+    if (is_op(design, "reduce") && copies && !design->has_batch && !design->inner) {
         design->batch = COPIES;
+        design->has_batch = true;
+    }
     if (!design->layout && !is_op(design, "reduce") && (copies || !is_op(design, "scan")))
         design->layout = dc_layout_named(copies ? "sorted" : "spread");
     if (!design->groups)
@@ -223,9 +226,10 @@ static const char *why_not(const dc_recipe *recipe, const dc_design *design) {
     if (!is_op(design, "scatter") && (design->initial || design->shared_index ||
                                       (design->layout && design->layout->scatter_only)))
         return "it is for scatter only";
-    if ((design->batch || design->inner) && !is_op(design, "scatter") && !is_op(design, "reduce"))
+    if ((design->has_batch || design->inner) && !is_op(design, "scatter") &&
+        !is_op(design, "reduce"))
         return "'batch' and 'inner' are for reduce and scatter only";
-    if (axis && strtoll(axis, NULL, 10) != (design->batch > 0))
+    if (axis && strtoll(axis, NULL, 10) != design->has_batch)
         return "the reduced axis of a generated input is 1 with 'batch', and otherwise 0";
     return NULL;
 }

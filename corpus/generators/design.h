@@ -53,8 +53,9 @@ struct dc_design {
     uint64_t seed;
     const dc_values_kind *values;
     const dc_layout *layout; /* NULL for one group a line */
-    /* `values` is batch x n x inner, less the sides that are 0. */
+    /* `values` is batch x n x inner, less `inner` if that is 0. */
     int64_t batch, n, inner;
+    bool has_batch; /* it may be empty */
     int64_t groups;
     int64_t at; /* the special term's position, or -1 to move it */
     double spread;

@@ -10,13 +10,20 @@
 enum { SHORT_PROBES = 3, SHORT_LENGTH = 3 };
 enum { GROUP_STREAM, VALUE_STREAM, INITIAL_STREAM, GROUP_SEED_STREAM };
 
+/* Of a group of the current line. */
+typedef struct tally {
+    int64_t length, turn, filled;
+} tally;
+
+/* A scatter's groups come in no order, so their tallies are fetched this many values early. */
+enum { FETCHED_AHEAD = 8 };
+
 typedef struct builder {
     dc_design design;
     int64_t turn;
     bool scatters;
     const dc_array *values, *initial, *index, *offsets, *keys; /* NULL where the input has none */
-    /* Of the current line's groups. */
-    int64_t *lengths, *turns, *filled;
+    tally *groups;
 } builder;
 
 static int64_t or_one(int64_t side) {
@@ -29,7 +36,7 @@ static dc_status make(dc_generated *generated, const char *name, dc_dtype dtype,
     int64_t shape[3];
     int rank = 0;
     dc_array like;
-    if (design && design->batch)
+    if (design && design->has_batch)
         shape[rank++] = design->batch;
     shape[rank++] = length;
     if (design && design->inner)
@@ -52,19 +59,17 @@ static dc_status make_arrays(builder *b, dc_generated *generated, dc_error *erro
     }
     if (d->initial)
         DC_TRY(make(generated, "initial", d->dtype, d, d->groups, &b->initial, error));
-    if (d->batch || d->inner)
-        DC_TRY(dc_settings_set_int(&generated->params, b->scatters ? "dim" : "axis", d->batch > 0,
+    if (d->has_batch || d->inner)
+        DC_TRY(dc_settings_set_int(&generated->params, b->scatters ? "dim" : "axis", d->has_batch,
                                    error));
-    DC_TRY(dc_allocate((void **)&b->lengths, d->groups, 3 * sizeof(int64_t), "the input", error));
-    b->turns = b->lengths + d->groups;
-    b->filled = b->turns + d->groups;
-    return DC_OK;
+    return dc_allocate((void **)&b->groups, d->groups, sizeof(tally), "the input", error);
 }
 
 /* Where item `i` of a line lies in an array whose lines have `length` items. */
 static int64_t element_of(const dc_design *d, int64_t line, int64_t length, int64_t i) {
-    int64_t inner = or_one(d->inner);
-    return (line / inner * length + i) * inner + line % inner;
+    if (d->inner < 2)
+        return line * length + i;
+    return (line / d->inner * length + i) * d->inner + line % d->inner;
 }
 
 static int64_t group_of(const dc_design *d, int64_t line, int64_t i) {
@@ -75,8 +80,8 @@ static int64_t group_of(const dc_design *d, int64_t line, int64_t i) {
 static uint64_t term(const builder *b, int64_t group, int64_t position, int64_t length,
                      uint64_t stream, int64_t element) {
     const dc_design *d = &b->design;
-    dc_spot spot = {b->turns[group], position, length,
-                    d->seed + GROUP_SEED_STREAM + (uint64_t)b->turns[group],
+    dc_spot spot = {b->groups[group].turn, position, length,
+                    d->seed + GROUP_SEED_STREAM + (uint64_t)b->groups[group].turn,
                     dc_random(d->seed, stream, (uint64_t)element)};
     return d->values->term(d, &spot);
 }
@@ -89,32 +94,48 @@ static uint64_t key_of(const dc_design *d, int64_t turn) {
     return key - (uint64_t)(d->n % 2);
 }
 
+static int64_t *target_of(const builder *b, int64_t line, int64_t i) {
+    const dc_design *d = &b->design;
+    return (int64_t *)b->index->data + (d->shared_index ? i : element_of(d, line, d->n, i));
+}
+
+static void count_groups(const builder *b, int64_t line) {
+    const dc_design *d = &b->design;
+    memset(b->groups, 0, sizeof(tally) * (size_t)d->groups);
+    for (int64_t i = 0; b->scatters && i < d->n; i++)
+        *target_of(b, line, i) = group_of(d, line, i);
+    for (int64_t i = 0; i < d->n; i++)
+        b->groups[b->scatters ? *target_of(b, line, i) : group_of(d, line, i)].length++;
+}
+
 static void build_line(builder *b, int64_t line) {
     const dc_design *d = &b->design;
-    memset(b->lengths, 0, sizeof(int64_t) * 3 * (size_t)d->groups);
-    for (int64_t i = 0; i < d->n; i++)
-        b->lengths[group_of(d, line, i)]++;
+    count_groups(b, line);
     for (int64_t group = 0; group < d->groups; group++) {
         int64_t at = element_of(d, line, d->groups, group);
-        b->turns[group] = b->turn;
-        b->turn += b->lengths[group] > 0;
+        int64_t length = b->groups[group].length;
+        b->groups[group].turn = b->turn;
+        b->turn += length > 0;
         if (b->offsets)
-            dc_put(b->offsets, group + 1, dc_get(b->offsets, group) + (uint64_t)b->lengths[group]);
+            dc_put(b->offsets, group + 1, dc_get(b->offsets, group) + (uint64_t)length);
         if (b->initial)
-            dc_put(b->initial, at, term(b, group, 0, b->lengths[group] + 1, INITIAL_STREAM, at));
+            dc_put(b->initial, at, term(b, group, 0, length + 1, INITIAL_STREAM, at));
     }
     for (int64_t i = 0, group = 0; i < d->n; i++) {
         int64_t at = element_of(d, line, d->n, i);
-        if (b->scatters) {
-            group = group_of(d, line, i);
-            dc_put(b->index, d->shared_index ? i : at, (uint64_t)group);
+        if (b->scatters)
+            group = *target_of(b, line, i);
+        if (b->scatters && i + FETCHED_AHEAD < d->n) {
+            const tally *later = &b->groups[*target_of(b, line, i + FETCHED_AHEAD)];
+            __builtin_prefetch(&later->length);
+            __builtin_prefetch(&later->filled);
         }
-        while (b->filled[group] == b->lengths[group])
+        while (b->groups[group].filled == b->groups[group].length)
             group++;
+        tally *own = &b->groups[group];
         if (b->keys)
-            dc_put(b->keys, at, key_of(d, b->turns[group]));
-        dc_put(b->values, at,
-               term(b, group, b->filled[group]++, b->lengths[group], VALUE_STREAM, at));
+            dc_put(b->keys, at, key_of(d, own->turn));
+        dc_put(b->values, at, term(b, group, own->filled++, own->length, VALUE_STREAM, at));
     }
 }
 
@@ -180,9 +201,9 @@ dc_status dc_inputs_generate(const dc_recipe *recipe, int probe, dc_generated *g
         return build_collective(&b.design, probe, generated, error);
     vary(&b, probe, generated);
     dc_status status = make_arrays(&b, generated, error);
-    int64_t lines = or_one(b.design.batch) * or_one(b.design.inner);
+    int64_t lines = (b.design.has_batch ? b.design.batch : 1) * or_one(b.design.inner);
     for (int64_t line = 0; status == DC_OK && line < lines; line++)
         build_line(&b, line);
-    free(b.lengths);
+    free(b.groups);
     return status;
 }

@@ -29,6 +29,7 @@ typedef struct dc_grid_design {
     int rank;
     int64_t shape[3], radius[3]; /* the first `rank` of each */
     int64_t order, steps;
+    int64_t sources;    /* 0 for as many as the field usually has */
     double spacing, dt; /* of a wave */
 } dc_grid_design;
 

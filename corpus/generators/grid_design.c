@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_SIDE = 24, MOST_RADIUS = 8 };
+enum { DEFAULT_SIDE = 24, MOST_RADIUS = 8, MOST_SOURCES = 1 << 20 };
 
 static const char *const fields[DC_FIELD_KINDS][2] = {
     [DC_DIFFUSION] = {"diffusion", "for stencil: a block of ones that spreads, by forward Euler"},
@@ -28,6 +28,7 @@ static const char *const settings[][2] = {
     {"shape", "on a grid: its sides, as in 19x40, in place of n and rank"},
     {"order", "on a grid: twice the stencil's radius (4; for heat and a wave's control, 2)"},
     {"weights", "for stencil: star, box, or skew for one-sided ones of unequal radii (star)"},
+    {"sources", "for wave: how many sources share the middle and a corner (0, 1 or 3)"},
 };
 
 dc_status dc_grid_each_name(dc_visit visit, void *user, dc_error *error) {
@@ -124,6 +125,8 @@ static const char *why_not(const dc_recipe *recipe, const dc_grid_design *design
         return design->is_wave ? "it is for stencil only" : "it is for wave only";
     if (design->weights != DC_STAR && (is_problem || design->is_wave))
         return "its equation decides its weights";
+    if (design->sources && !design->is_wave)
+        return "only a wave has sources";
     if (design->field == DC_HEAT && design->order != 2)
         return "heat is of order 2";
     for (int axis = 0; axis < design->rank && !dc_settings_get(&recipe->params, "boundary"); axis++)
@@ -133,14 +136,16 @@ static const char *why_not(const dc_recipe *recipe, const dc_grid_design *design
 }
 
 static dc_status read_design(dc_recipe *recipe, dc_grid_design *design, dc_error *error) {
-    const char *names[] = {"n", settings[0][0], settings[1][0], settings[2][0], settings[3][0],
-                           NULL};
+    const char *names[DC_COUNT(settings) + 2] = {"n"};
+    for (int i = 0; i < DC_COUNT(settings); i++)
+        names[i + 1] = settings[i][0];
     for (int i = 0, index; i < recipe->settings.count; i++)
         DC_TRY(
             dc_parse_name("setting", dc_settings_name(&recipe->settings, i), names, &index, error));
     DC_TRY(read_shape(&recipe->settings, design, error));
     DC_TRY(read_stencil(recipe, design, error));
     DC_TRY(read_int(&recipe->params, "steps", 1, INT32_MAX, &design->steps, error));
+    DC_TRY(read_int(&recipe->settings, "sources", 1, MOST_SOURCES, &design->sources, error));
     if (design->is_wave)
         DC_TRY(read_medium(recipe, design, error));
     double cells = 1;

@@ -214,7 +214,7 @@ static void place_impulses(const dc_grid_design *d, const dc_array *u) {
 /* Fields without a source also reach the kernels that do not handle one. */
 static dc_status make_sources(const dc_grid_design *d, dc_generated *generated, dc_error *error) {
     bool has_several = (d->field == DC_ROUGH || d->field == DC_INTEGER_FIELD) && d->steps > 1;
-    int64_t points = has_several ? 3 : d->field == DC_ACOUSTIC;
+    int64_t points = d->sources ? d->sources : has_several ? 3 : d->field == DC_ACOUSTIC;
     dc_array like = dc_vector("source_index", DC_I64, points);
     const dc_array *index;
     if (!points)

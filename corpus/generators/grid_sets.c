@@ -29,7 +29,10 @@ static const char *const others[] = {
     "integer-field:shape=9x10x11,order=2",
     "impulses:shape=40x24x25,steps=3",
     "rough:shape=5x5x5",
+    /* Rows, columns and a source's cell past 2^15. */
     "rough:shape=3x70000,order=2",
+    "rough:shape=33000x3,order=2",
+    "wave:shape=261x259,steps=2",
     "rough:shape=1100x7,order=6,steps=2",
     /* For what a call does only every so many steps. */
     "rough:shape=37x11,order=2,steps=33",

@@ -49,6 +49,7 @@ static const member others[] = {
     {"reduce", "uniform:n=1100,batch=7"},
     {"reduce", "uniform:n=100,inner=9"},
     {"reduce", "uniform:n=0,batch=3"},
+    {"reduce,scatter", "uniform:n=5,batch=0"},
     {"reduce", "uniform:n=100,axis=0"},
     {"reduce", "nan:n=40,batch=20"},
     {"reduce", "repeated:n=333,inner=9"},
@@ -87,6 +88,34 @@ static const member others[] = {
     {"reduce", "uniform:n=66000"},
     {GROUPED, "tile-edges:n=66000,groups=90"},
     {"segmented_reduce,scatter", "spread:n=2000,groups=66000"},
+    /* As many lines, rows and runs. */
+    {"reduce", "uniform:n=1,batch=66000"},
+    {"reduce", "uniform:n=2,inner=33000"},
+    {"scatter", "spread:n=1,groups=1,batch=66000"},
+    {"reduce_by_key,scan", "sorted:n=70000,groups=1000000"},
+    {"scatter", "spread:n=500,groups=33000,batch=2"},
+    {0},
+};
+
+/* Too costly for every run. Past 2^20 elements, kernels often work in slabs or turn a grid-stride
+ * loop again. Past 2^23, a 16-bit count of tiles of 256 wraps. */
+static const member big[] = {
+    {"reduce,scan", "uniform:n=1100000"},
+    {"reduce", "uniform:n=1100,batch=1000"},
+    {GROUPED, "power-law:n=1100000"},
+    {"scatter", "spread:n=3000,groups=300000,batch=5"},
+    {"scatter", "spread:n=3000,groups=300000,batch=5,shared-index=true"},
+    {"scatter", "spread:n=3,groups=33,batch=33000,initial=true"},
+    {"reduce,scan", "uniform:n=8500000"},
+    {"segmented_reduce,reduce_by_key", "long-run:n=8500000"},
+    {"allreduce", "uniform:n=1100000,pes=2"},
+    {"allreduce", "uniform:n=1,pes=2,calls=33000"},
+    {"stencil,wave", "rough:shape=101x103x105"},
+    {"stencil,wave", "rough:shape=33000x3x3,order=2"},
+    {"stencil,wave", "rough:shape=3x33000x3,order=2"},
+    {"stencil", "heat:shape=7,order=2,steps=33000"},
+    {"wave", "rough:shape=9x11,sources=33000"},
+    {"csr_build", "matrix:rows=2100,columns=1001"},
     {0},
 };
 
@@ -157,6 +186,10 @@ static dc_status visit_standard(const char *op, dc_visit visit, void *user, dc_e
     return visit_list(others, op, visit, user, error);
 }
 
+static dc_status visit_big(const char *op, dc_visit visit, void *user, dc_error *error) {
+    return visit_list(big, op, visit, user, error);
+}
+
 static const struct {
     const char *name;
     const char *summary;
@@ -166,6 +199,8 @@ static const struct {
      visit_standard},
     {"brief", "a small part of the standard inputs, one for each kind of fault", visit_brief},
     {"lengths", "lengths 0 to 8193, around every power of two", visit_lengths},
+    {"big", "millions of elements, or 33,000 steps, calls or sources: too slow by default",
+     visit_big},
 };
 
 dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error) {

@@ -120,6 +120,19 @@ static uint64_t near_ties(const dc_design *design, const dc_spot *spot) {
     return base + spot->draw.word[0] % 61;
 }
 
+/* A power of two, half its ulp, and a far smaller term that decides which way the sum rounds. */
+static uint64_t halfway(const dc_design *design, const dc_spot *spot) {
+    const dc_type *type = &dc_types[design->dtype];
+    int exponent = 14 - (int)(spot->turn % (design->dtype == DC_F16 ? 4 : 32));
+    if (spot->position > 0)
+        exponent -= type->precision;
+    if (spot->position > 1)
+        exponent -= 1 + (int)dc_below(spot->draw.word[0], 64);
+    if (spot->position > 1 && spot->position < spot->length - 1)
+        return 0;
+    return dc_encode(design->dtype, power_of_two(exponent > type->emin ? exponent : type->emin));
+}
+
 static uint64_t integers(const dc_design *design, const dc_spot *spot) {
     return dc_encode(design->dtype, (double)(spot->draw.word[0] % 8));
 }
@@ -235,5 +248,7 @@ const dc_values_kind dc_values_kinds[] = {
     {"repeated", "groups that are copies of each other", DC_FOR_FLOATS, true, false, repeated},
     {"specials", "for allreduce: each kind of NaN, infinity and zero, on each PE in turn",
      DC_FOR_FLOATS, true, false, dc_special_term},
+    {"halfway", "sums just past the middle of two neighbours, which rounding twice gets wrong",
+     DC_FOR_FLOATS, false, false, halfway},
     {0},
 };

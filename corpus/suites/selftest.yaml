@@ -8,7 +8,7 @@ cases:
   - {planted: process, kernel: faulty/reduce/process}
   - {planted: batch-size, kernel: faulty/segmented_reduce/batch-size}
   - {planted: nan-policy, kernel: [faulty/reduce/nan-policy, faulty/scatter/nan-dropped]}
-  - {planted: signed-zero, kernel: faulty/reduce/signed-zero}
+  - {planted: signed-zero, kernel: [faulty/reduce/signed-zero, faulty/*/positive-zero]}
   - {planted: wrong-identity, kernel: faulty/*-start}
   - {planted: narrow-accumulator, kernel: faulty/*-accumulator}
   - {planted: subnormal-flush, kernel: faulty/reduce/flush-to-zero}
@@ -16,6 +16,8 @@ cases:
   - {planted: double-count, kernel: [faulty/*/padding-lanes, faulty/*/overlapping-tiles]}
   - {planted: empty-segment, kernel: [faulty/*/skipped-segments, faulty/*/first-value]}
   - {planted: structure, kernel: [faulty/*/split-runs, faulty/*/stale-arg, faulty/*/wrong-team]}
+  - {planted: structure, kernel: [faulty/*/trailing-rows, faulty/*/seam]}
+  - {planted: structure, kernel: [faulty/csr_build/dropped-*, faulty/*/kept-nan]}
   - {planted: unwritten-output, kernel: faulty/scatter/untouched-targets}
   - {planted: unwritten-workspace, kernel: faulty/reduce/dirty-workspace}
   - {planted: out-of-bounds, kernel: faulty/*-past-end}

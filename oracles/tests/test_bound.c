@@ -105,7 +105,7 @@ TEST(the_bound_of_a_sum_ends_where_the_formula_says) {
         solve_line(DC_F32, DC_SUM,
                    (uint64_t[]){0x3f800000, 0x33800000, 0x33800000, 0x33800000, 0x33800000}, 5);
     dc_contract contract = dc_contract_for(&(dc_clauses){0}, DC_F32);
-    assert_int_equal(subject.exact[0].bits, 0x3f800002);
+    assert_int_equal(dc_subject_exact(&subject, 0).bits, 0x3f800002);
     assert_false(dc_rule(&subject, &contract, 0, 0x3f800000).wrong);
     assert_false(dc_rule(&subject, &contract, 0, 0x3f800004).wrong);
     assert_true(dc_rule(&subject, &contract, 0, 0x3f800005).wrong);

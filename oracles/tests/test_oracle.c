@@ -45,7 +45,7 @@ static void check_hard_cases(void) {
     for (int i = 0; i < DC_COUNT(hard_cases); i++) {
         dc_subject subject = solve_line(hard_cases[i].dtype, hard_cases[i].reduce,
                                         hard_cases[i].terms, hard_cases[i].count);
-        assert_int_equal(subject.exact[0].bits, hard_cases[i].result);
+        assert_int_equal(dc_subject_exact(&subject, 0).bits, hard_cases[i].result);
         dc_subject_free(&subject);
     }
 }

@@ -34,8 +34,7 @@ static void add_findings(const dc_page *page, const dc_baseline_summary *summary
         dc_page_word(page, outcome == DC_BASELINE_MISMATCH ? DC_RED : DC_YELLOW, name);
         dc_text_add_line(page->text, ": %s%s%s", dc_text_get(&words),
                          dc_row_text(row, "detail") ? ": " : "", dc_row_words(row, "detail"));
-        page->text->failed |= words.failed;
-        dc_text_free(&words);
+        dc_text_free_part(&words, page->text);
     }
 }
 
@@ -53,8 +52,7 @@ void dc_page_baseline(const dc_page *page) {
                               summary.counts[DC_BASELINE_MISSING] || summary.absent))
         dc_text_add_line(page->text, "  if that is intended, run again with --update-baseline");
     dc_text_add(page->text, "\n");
-    page->text->failed |= counts.failed;
-    dc_text_free(&counts);
+    dc_text_free_part(&counts, page->text);
 }
 
 void dc_baseline_tally(dc_store *store, int64_t run_id, char *line, size_t size) {
@@ -76,25 +74,19 @@ json_t *dc_json_baseline(dc_store *store, int64_t run_id) {
         return json_null();
     json_t *totals = json_object();
     json_t *cases = json_array();
-    int failed = 0;
     for (int i = 0; i < DC_BASELINE_OUTCOMES; i++)
-        failed |= json_object_set_new(totals, dc_baseline_outcome_names[i],
-                                      json_integer(summary.counts[i]));
-    failed |= json_object_set_new(totals, "absent", json_integer(summary.absent));
+        dc_json_set(&totals, dc_baseline_outcome_names[i], json_integer(summary.counts[i]));
+    dc_json_set(&totals, "absent", json_integer(summary.absent));
     for (dc_rows *row = dc_query_baseline(store, run_id, false); dc_rows_next(row);)
-        failed |= json_array_append_new(
-            cases, json_pack("{so so so so so}", "id", dc_json_text(dc_row_text(row, "case_id")),
-                             "kernel", dc_json_text(dc_row_text(row, "kernel")), "device",
-                             dc_json_text(dc_row_text(row, "device")), "outcome",
-                             dc_json_text(dc_row_text(row, "outcome")), "detail",
-                             dc_json_text(dc_row_text(row, "detail"))));
-    json_t *object = json_pack(
-        "{so sb ss so so so}", "file", dc_json_text(summary.file), "updating", summary.updating,
-        "verdict", dc_verdict_names[summary.verdict], "reason",
-        dc_json_text(*summary.reason ? summary.reason : NULL), "totals", totals, "cases", cases);
-    if (failed)
-        json_decref(object);
-    return failed ? NULL : object;
+        dc_json_append(&cases, json_pack("{so so so so so}", "id",
+                                         dc_json_text(dc_row_text(row, "case_id")), "kernel",
+                                         dc_json_text(dc_row_text(row, "kernel")), "device",
+                                         dc_json_text(dc_row_text(row, "device")), "outcome",
+                                         dc_json_text(dc_row_text(row, "outcome")), "detail",
+                                         dc_json_text(dc_row_text(row, "detail"))));
+    return json_pack("{so sb ss so so so}", "file", dc_json_text(summary.file), "updating",
+                     summary.updating, "verdict", dc_verdict_names[summary.verdict], "reason",
+                     dc_json_filled(summary.reason), "totals", totals, "cases", cases);
 }
 
 static const char *element_for(const dc_rows *row) {
@@ -119,8 +111,7 @@ dc_junit_suite dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml) 
             dc_text_add(&name, " on the platform %s", dc_row_words(row, "platform_id"));
         dc_junit_add_test(&suite, "baseline", dc_text_get(&name), element_for(row), "baseline",
                           dc_row_text(row, "detail"), NULL);
-        suite.body.failed |= name.failed;
-        dc_text_free(&name);
+        dc_text_free_part(&name, &suite.body);
     }
     if (*summary.reason)
         dc_junit_add_test(&suite, "baseline", summary.file, "error", "baseline", summary.reason,
@@ -129,7 +120,6 @@ dc_junit_suite dc_junit_baseline(dc_store *store, int64_t run_id, dc_text *xml) 
                 "  <testsuite name=\"baseline\" tests=\"%" PRId64 "\" failures=\"%" PRId64
                 "\" errors=\"%" PRId64 "\" skipped=\"%" PRId64 "\">\n%s  </testsuite>\n",
                 suite.tests, suite.failures, suite.errors, suite.skipped, dc_text_get(&suite.body));
-    xml->failed |= suite.body.failed;
-    dc_text_free(&suite.body);
+    dc_text_free_part(&suite.body, xml);
     return suite;
 }

@@ -38,8 +38,7 @@ static void add_case(const dc_page *page, const dc_change *change) {
                      *where ? ", on " : "",
                      strcmp(platform->device, "sim") == 0 && *where ? "the simulated " : "", where);
     dc_text_add_line(page->text, "    %s", dc_text_get(&words));
-    page->text->failed |= words.failed;
-    dc_text_free(&words);
+    dc_text_free_part(&words, page->text);
 }
 
 /* How many changes from `first` on have its kernel and its gravest kind. */

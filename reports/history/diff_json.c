@@ -6,20 +6,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-static json_t *text_or_null(const char *text) {
-    return dc_json_text(*text ? text : NULL);
-}
-
-static json_t *finite_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static json_t *run_of(const dc_outline *run) {
     return json_pack("{so sI so so so so si so}", "store",
                      dc_json_text(dc_store_path(run->run.store)), "run_id", (json_int_t)run->run.id,
-                     "suite", text_or_null(run->suite), "seed", dc_json_text(run->seed), "started",
-                     dc_json_text(run->started), "verdict", text_or_null(run->verdict), "cases",
-                     run->cases.count, "incomplete", text_or_null(run->lacks));
+                     "suite", dc_json_filled(run->suite), "seed", dc_json_text(run->seed),
+                     "started", dc_json_text(run->started), "verdict", dc_json_filled(run->verdict),
+                     "cases", run->cases.count, "incomplete", dc_json_filled(run->lacks));
 }
 
 /* `bits` is the configuration whose bits changed, or NULL. */
@@ -31,12 +23,12 @@ static json_t *side_of(const dc_outline_case *c, const dc_bits *bits, bool stead
         dc_print(hash.text, sizeof hash.text, "%016" PRIx64, bits->steady);
     const dc_platform *p = c->platform;
     return json_pack("{ss so sI so so so so so so so so}", "verdict", dc_verdict_names[c->verdict],
-                     "cause", text_or_null(c->cause), "patterns", (json_int_t)c->patterns,
-                     "pattern", text_or_null(hash.text), "max_ulp",
-                     finite_or_null(isnan(ulp) ? c->max_ulp : ulp), "nan_behaviour",
-                     text_or_null(c->nan_behaviour), "device", dc_json_text(p->device), "model",
-                     text_or_null(p->model), "library", text_or_null(p->library), "launcher",
-                     text_or_null(p->launcher), "label", text_or_null(p->label));
+                     "cause", dc_json_filled(c->cause), "patterns", (json_int_t)c->patterns,
+                     "pattern", dc_json_filled(hash.text), "max_ulp",
+                     dc_json_real(isnan(ulp) ? c->max_ulp : ulp), "nan_behaviour",
+                     dc_json_filled(c->nan_behaviour), "device", dc_json_text(p->device), "model",
+                     dc_json_filled(p->model), "library", dc_json_filled(p->library), "launcher",
+                     dc_json_filled(p->launcher), "label", dc_json_filled(p->label));
 }
 
 static json_t *change_of(const dc_change *change) {
@@ -48,12 +40,12 @@ static json_t *change_of(const dc_change *change) {
     dc_add_change_text(change, &detail);
     for (int kind = 0; kind < DC_CHANGE_KINDS; kind++)
         if (change->kinds & DC_BIT(kind))
-            detail.failed |= json_array_append_new(kinds, json_string(dc_change_names[kind])) != 0;
+            dc_json_append(&kinds, json_string(dc_change_names[kind]));
     bool steady = a && b && a->steady && b->steady;
     json_t *object =
         json_pack("{so so so so so so so so so}", "id", dc_json_text(c->id), "kernel",
                   dc_json_text(c->kernel), "case", dc_json_text(c->name), "kinds", kinds, "reason",
-                  text_or_null(change->kinds ? "" : dc_gap_names[change->gap]), "detail",
+                  dc_json_filled(change->kinds ? "" : dc_gap_names[change->gap]), "detail",
                   detail.failed ? NULL : dc_json_text(dc_text_get(&detail)), "workers",
                   b && b->workers ? json_integer(b->workers) : json_null(), "before",
                   side_of(change->before, a, steady, change->ulp_before), "after",
@@ -64,19 +56,16 @@ static json_t *change_of(const dc_change *change) {
 
 static json_t *shift_of(const dc_shift *shift) {
     return json_pack("{so so so}", "name", dc_json_text(shift->name), "before",
-                     text_or_null(shift->before), "after", text_or_null(shift->after));
+                     dc_json_filled(shift->before), "after", dc_json_filled(shift->after));
 }
 
 static json_t *totals_of(const dc_changes *c) {
     json_t *totals = json_pack("{sI sI sI si si}", "paired", (json_int_t)c->paired, "same",
                                (json_int_t)c->same, "partly", (json_int_t)c->partly, "changed",
                                c->changed.count, "uncompared", c->uncompared.count);
-    int failed = 0;
     for (int kind = 0; kind < DC_CHANGE_KINDS; kind++)
-        failed |= json_object_set_new(totals, dc_change_names[kind], json_integer(c->kinds[kind]));
-    if (failed)
-        json_decref(totals);
-    return failed ? NULL : totals;
+        dc_json_set(&totals, dc_change_names[kind], json_integer(c->kinds[kind]));
+    return totals;
 }
 
 static void add_value(dc_text *report, const char *lead, json_t *value) {

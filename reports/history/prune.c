@@ -8,18 +8,15 @@
 
 static json_t *list_of(const dc_items *runs) {
     json_t *list = json_array();
-    int failed = 0;
     for (int i = 0; i < runs->count; i++) {
         const dc_old_run *run = runs->at[i];
-        failed |= json_array_append_new(
-            list,
-            json_pack("{sI so so so sI}", "run_id", (json_int_t)run->id, "suite",
-                      dc_json_text(run->suite), "started", dc_json_text(run->started), "verdict",
-                      dc_json_text(run->verdict), "cases", (json_int_t)run->cases));
+        dc_json_append(&list,
+                       json_pack("{sI so so so sI}", "run_id", (json_int_t)run->id, "suite",
+                                 dc_json_text(run->suite), "started", dc_json_text(run->started),
+                                 "verdict", dc_json_text(run->verdict), "cases",
+                                 (json_int_t)run->cases));
     }
-    if (failed)
-        json_decref(list);
-    return failed ? NULL : list;
+    return list;
 }
 
 static void add_table(const dc_items *runs, dc_text *report) {
@@ -41,12 +38,11 @@ void dc_report_pruning(const dc_pruning *pruning, const char *path, bool dry_run
                        dc_text *report) {
     const dc_pruning *p = pruning;
     if (format == DC_FORMAT_JSON) {
-        json_t *document =
-            json_pack("{si so sb so so sI sI sI so}", "schema", 1, "store", dc_json_text(path),
-                      "dry_run", dry_run, "removed", list_of(&p->removed), "spared",
-                      list_of(&p->spared), "kept", (json_int_t)p->kept, "bytes_before",
-                      (json_int_t)p->bytes_before, "bytes_after", (json_int_t)p->bytes_after,
-                      "unshrunk", dc_json_text(*p->unshrunk ? p->unshrunk : NULL));
+        json_t *document = json_pack(
+            "{si so sb so so sI sI sI so}", "schema", 1, "store", dc_json_text(path), "dry_run",
+            dry_run, "removed", list_of(&p->removed), "spared", list_of(&p->spared), "kept",
+            (json_int_t)p->kept, "bytes_before", (json_int_t)p->bytes_before, "bytes_after",
+            (json_int_t)p->bytes_after, "unshrunk", dc_json_filled(p->unshrunk));
         dc_text_add_json(report, document, JSON_INDENT(1));
         dc_text_add(report, "\n");
         return;

@@ -6,14 +6,15 @@
 #include <math.h>
 #include <string.h>
 
-const char *const dc_change_words[] = {"with another verdict",
-                                       "became unrepeatable",
-                                       "with other NaN behaviour",
-                                       "with a larger error",
-                                       "with other bits",
-                                       "became repeatable",
-                                       "removed",
-                                       "added"};
+/* What follows a number of cases, as in "3 became unrepeatable". */
+static const char *const change_words[] = {"with another verdict",
+                                           "became unrepeatable",
+                                           "with other NaN behaviour",
+                                           "with a larger error",
+                                           "with other bits",
+                                           "became repeatable",
+                                           "removed",
+                                           "added"};
 
 const char *const dc_gap_words[] = {
     [DC_NO_GAP] = "",
@@ -76,7 +77,7 @@ static void add_kind(const dc_change *change, dc_change_kind kind, dc_text *text
         dc_text_add(text, "added (%s)", dc_verdict_names[b->verdict]);
         break;
     default:
-        dc_text_add(text, "%s", dc_change_words[kind]);
+        dc_text_add(text, "%s", change_words[kind]);
     }
 }
 
@@ -106,7 +107,7 @@ void dc_add_changes_summary(const dc_changes *changes, dc_text *text) {
     for (int kind = 0; kind < DC_CHANGE_KINDS; kind++)
         if (changes->kinds[kind]) {
             dc_text_add(text, "%s%" PRId64 " %s", separator, changes->kinds[kind],
-                        dc_change_words[kind]);
+                        change_words[kind]);
             separator = ", ";
         }
     if (changed)

@@ -5,9 +5,6 @@
 #include "verifier/history/baseline_store.h"
 #include "verifier/history/changes.h"
 
-/* What follows a number of cases, as in "3 became unrepeatable". */
-extern const char *const dc_change_words[];
-
 /* Why cases were not compared, as in "the bits vary, ...". */
 extern const char *const dc_gap_words[];
 

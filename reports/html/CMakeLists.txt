@@ -1,9 +1,9 @@
 find_package(ZLIB REQUIRED)
 
 # Each list is joined in this order, and becomes one string of assets.h.
-set(style page.css explorer.css case.css)
-set(script dom.js words.js data.js axes.js census.js errors.js fields.js pes.js history.js case.js
-    matrix.js overview.js main.js)
+set(style page.css explorer.css case.css timing.css)
+set(script dom.js words.js data.js axes.js census.js errors.js fields.js pes.js history.js order.js
+    explanation.js case.js matrix.js overview.js curves.js costs.js timing.js main.js)
 
 add_library(page_assets OBJECT)
 foreach(asset style script)
@@ -16,5 +16,5 @@ foreach(asset style script)
 endforeach()
 
 target_sources(reports PRIVATE block.c changes.c data.c failures.c heading.c html.c markup.c sweep.c
-               $<TARGET_OBJECTS:page_assets>)
+               timing.c $<TARGET_OBJECTS:page_assets>)
 target_link_libraries(reports PRIVATE ZLIB::ZLIB)

@@ -67,6 +67,22 @@ static void add_changes(writing *w, const dc_changes *changes) {
     }
 }
 
+static void add_timings(writing *w) {
+    add_table(w, "points", DC_PAGE_POINTS);
+    add_table(w, "gates", DC_PAGE_GATES);
+    dc_block_table(w->writer, "names");
+    ROW(w, TEXT("point"), TEXT("title"), TEXT("series"));
+    for (dc_rows *row = dc_store_query(w->store, DC_QUERY_TIMINGS, w->scope.run_id);
+         dc_rows_next(row);) {
+        dc_timing_title title = dc_title_of_point(row);
+        dc_text series = {0};
+        dc_add_point_name(row, dc_row_text(row, "axis"), false, &series);
+        ROW(w, INT(dc_row_int(row, "point")), TEXT(title.text), TEXT(dc_text_get(&series)));
+        w->failed |= series.failed;
+        dc_text_free(&series);
+    }
+}
+
 static void add_index(writing *w, const dc_changes *changes, int64_t cases) {
     dc_block_begin(w->writer, "index");
     dc_block_table(w->writer, "limits");
@@ -96,11 +112,17 @@ static void add_part(writing *w, int64_t part) {
     static const struct {
         const char *name;
         dc_page_query query;
-    } tables[] = {{"results", DC_PAGE_RESULTS},         {"checks", DC_PAGE_CHECKS},
-                  {"witnesses", DC_PAGE_WITNESSES},     {"configurations", DC_PAGE_CONFIGURATIONS},
-                  {"census", DC_PAGE_CENSUS},           {"patterns", DC_PAGE_PATTERNS},
-                  {"examples", DC_PAGE_EXAMPLES},       {"contrasts", DC_PAGE_CONTRASTS},
-                  {"divergences", DC_PAGE_DIVERGENCES}, {"plots", DC_PAGE_PLOTS}};
+    } tables[] = {{"results", DC_PAGE_RESULTS},
+                  {"checks", DC_PAGE_CHECKS},
+                  {"witnesses", DC_PAGE_WITNESSES},
+                  {"configurations", DC_PAGE_CONFIGURATIONS},
+                  {"census", DC_PAGE_CENSUS},
+                  {"patterns", DC_PAGE_PATTERNS},
+                  {"examples", DC_PAGE_EXAMPLES},
+                  {"contrasts", DC_PAGE_CONTRASTS},
+                  {"divergences", DC_PAGE_DIVERGENCES},
+                  {"plots", DC_PAGE_PLOTS},
+                  {"explanations", DC_PAGE_EXPLANATIONS}};
     char name[24];
     dc_print(name, sizeof name, "%" PRId64, part);
     w->scope = (dc_page_scope){w->scope.run_id, w->firsts[part], w->firsts[part + 1] - 1,
@@ -137,6 +159,11 @@ dc_status dc_html_data(dc_run_ref run, const dc_changes *changes, int64_t cases,
         add_index(&w, changes, cases);
         dc_block_begin(w.writer, "curves");
         add_table(&w, "curves", DC_PAGE_CURVES);
+        dc_block_end(w.writer);
+    }
+    if (!w.failed && dc_is_timed_run(run.store, run.id)) {
+        dc_block_begin(w.writer, "timings");
+        add_timings(&w);
         dc_block_end(w.writer);
     }
     for (int64_t part = 0; part < w.parts; part++)

@@ -22,8 +22,7 @@ static void add_failure(const dc_rows *row, dc_html_list *list) {
             dc_row_text(row, "cause"));
     DC_HTML(text, "<div class=\"quiet\">{}{}{}{}</div>", cases > 1 && name.length ? "such as " : "",
             dc_text_get(&name), name.length ? " — " : "", dc_row_text(row, "detail"));
-    text->failed |= name.failed;
-    dc_text_free(&name);
+    dc_text_free_part(&name, text);
 }
 
 static void add_missed(dc_run_ref run, dc_html_list *list, int64_t *caught, int64_t *skipped) {

@@ -1,4 +1,5 @@
 /* The top of the first screen: the verdict, and what the run does not show. */
+#include "reports/details.h"
 #include "reports/history/baseline.h"
 #include "reports/html/parts.h"
 #include "reports/sweep.h"
@@ -8,8 +9,16 @@ enum { FEW_REASONS = 3 };
 static const dc_verdict verdicts[] = {DC_FAIL, DC_ERROR, DC_XPASS, DC_INCONCLUSIVE,
                                       DC_SKIP, DC_XFAIL, DC_PASS};
 
-const char *dc_html_verdict(const dc_rows *row) {
-    return dc_row_text(row, "verdict") ? dc_row_text(row, "verdict") : "interrupted";
+/* A timed run rests on its gates. A failed case shows as points that were not timed. */
+static void count_timing(dc_run_ref run, int64_t *totals, char *line, size_t size) {
+    dc_timing_summary summary = dc_summarise_timing(run.store, run.id);
+    *line = '\0';
+    if (summary.broken)
+        dc_print(line, size, "%s failed", dc_html_count(summary.broken, "point").text);
+    dc_timing_tally(run.store, run.id, line, size);
+    for (int i = 0; i < DC_COUNT(verdicts); i++)
+        totals[i] = summary.verdicts[verdicts[i]] +
+                    (verdicts[i] == DC_XFAIL ? summary.verdicts[DC_ALLOWED] : 0);
 }
 
 static void add_totals(dc_run_ref run, dc_text *text) {
@@ -27,6 +36,8 @@ static void add_totals(dc_run_ref run, dc_text *text) {
                       dc_html_count(cases, *line ? NULL : "case").text,
                       dc_verdict_words(verdicts[i]));
     }
+    if (dc_is_timed_run(run.store, run.id))
+        count_timing(run, totals, line, sizeof line);
     if (!*line)
         dc_print(line, sizeof line, "no case ran");
     dc_sweep_tally(run.store, run.id, line, sizeof line);
@@ -41,7 +52,7 @@ static void add_totals(dc_run_ref run, dc_text *text) {
 
 static void add_banner(dc_run_ref run, const dc_rows *row, const dc_changes *changes,
                        dc_text *text) {
-    const char *verdict = dc_html_verdict(row);
+    const char *verdict = dc_run_word(row);
     char started[20];
     dc_print(started, sizeof started, "%s", dc_row_words(row, "started"));
     started[10] = ' ';

@@ -1,3 +1,4 @@
+#include "reports/details.h"
 #include "reports/html/assets.h"
 #include "reports/html/parts.h"
 
@@ -22,14 +23,25 @@ static void add_environment(dc_run_ref run, const dc_rows *row, dc_text *text) {
     DC_HTML(text, "</dl></details>\n");
 }
 
-static void add_body(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text) {
-    DC_HTML(text, "<main>\n<div id=\"case\"></div>\n<div id=\"overview\">\n");
-    dc_html_heading(run, row, changes, text);
+static void add_cases(dc_run_ref run, const dc_rows *row, const dc_changes *changes,
+                      dc_text *text) {
     DC_HTML(text, "<div class=\"columns\">\n");
     dc_html_failures(run, row, text);
     dc_html_changes(run, changes, text);
     DC_HTML(text, "</div>\n<noscript><p class=\"notice\">The matrix, the cases and their plots "
                   "need JavaScript.</noscript>\n<div id=\"explorer\"></div>\n");
+}
+
+static void add_body(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text) {
+    bool is_timed = dc_is_timed_run(run.store, run.id);
+    DC_HTML(text, "<main>\n<div id=\"case\"></div>\n<div id=\"overview\">\n");
+    dc_html_heading(run, row, changes, text);
+    if (is_timed)
+        dc_html_timing(run, text);
+    if (is_timed && dc_row_int(row, "cases"))
+        DC_HTML(text, "<h2>The check of outputs, before timing</h2>\n");
+    if (!is_timed || dc_row_int(row, "cases"))
+        add_cases(run, row, changes, text);
     add_environment(run, row, text);
     DC_HTML(text, "</div>\n</main>\n");
 }
@@ -41,7 +53,7 @@ dc_status dc_report_html(dc_run_ref run, const dc_changes *changes, FILE *stream
     if (!dc_rows_next(row))
         return DC_CANNOT(error, "the run is no longer in %s", dc_store_path(run.store));
     dc_text text = {0};
-    DC_HTML(&text, head, dc_html_verdict(row), dc_row_text(row, "suite"),
+    DC_HTML(&text, head, dc_run_word(row), dc_row_text(row, "suite"),
             dc_row_text(row, "suite") ? ", " : "", dc_row_text(row, "run_id"));
     /* A file that is cut short still has the script, which then says so. */
     dc_text_add(&text, "<style>\n%s</style>\n<script type=\"module\">\n%s</script>\n",

@@ -18,8 +18,7 @@ void dc_html_add(dc_text *text, const char *const *markup_and_strings, int count
 
 void dc_html_words(dc_text *text, const char *markup, dc_text *words) {
     DC_HTML(text, markup, dc_text_get(words));
-    text->failed |= words->failed;
-    dc_text_free(words);
+    dc_text_free_part(words, text);
 }
 
 dc_short_text dc_html_count(int64_t count, const char *noun) {
@@ -51,6 +50,5 @@ void dc_html_end(dc_html_list *list, const char *rest) {
         dc_text_add(list->text,
                     "<details><summary>%s more</summary><ul class=\"entries\">%s</ul></details>\n",
                     dc_html_count(list->items - list->open, NULL).text, dc_text_get(&list->folded));
-    list->text->failed |= list->folded.failed;
-    dc_text_free(&list->folded);
+    dc_text_free_part(&list->folded, list->text);
 }

@@ -5,10 +5,8 @@
 #include "reports/details.h"
 #include "reports/html/html.h"
 #include "reports/html/markup.h"
+#include "reports/timing/summary.h"
 #include "verifier/plots/page.h"
-
-/* The run's verdict, or "interrupted". `row` is its row of DC_QUERY_RUNS. */
-const char *dc_html_verdict(const dc_rows *row);
 
 /* The verdict and the totals, and then all that the run left unchecked. */
 void dc_html_heading(dc_run_ref run, const dc_rows *row, const dc_changes *changes, dc_text *text);
@@ -18,6 +16,9 @@ void dc_html_sweep(dc_run_ref run, dc_text *text);
 
 void dc_html_failures(dc_run_ref run, const dc_rows *row, dc_text *text);
 void dc_html_changes(dc_run_ref run, const dc_changes *changes, dc_text *text);
+
+/* For a run of `time`: its findings, the points that it did not time, and a place for plots. */
+void dc_html_timing(dc_run_ref run, dc_text *text);
 
 /* As dc_report_html. */
 dc_status dc_html_data(dc_run_ref run, const dc_changes *changes, int64_t cases, FILE *stream,

@@ -1,1 +1,1 @@
-target_sources(reports PRIVATE csv.c findings.c history.c markdown.c markup.c)
+target_sources(reports PRIVATE csv.c findings.c history.c markdown.c markup.c timing.c)

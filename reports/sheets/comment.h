@@ -5,6 +5,7 @@
 #include "reports/details.h"
 #include "reports/sheets/markup.h"
 #include "reports/sheets/sheets.h"
+#include "reports/timing/summary.h"
 
 #include <inttypes.h>
 
@@ -20,7 +21,11 @@ enum {
     DC_ROOM_FOR_EXCEPTIONS = 6000,
     DC_ROOM_FOR_REMARKS = 3000,
     DC_ROOM_FOR_KERNELS = 8000,
-    DC_ROOM_FOR_ENVIRONMENT = 2000
+    DC_ROOM_FOR_ENVIRONMENT = 2000,
+    /* A timed run has these in place of shards, a baseline and kernels. */
+    DC_ROOM_FOR_GATES = 5500,
+    DC_ROOM_FOR_UNTIMED = 1500,
+    DC_ROOM_FOR_POINTS = 7000
 };
 
 /* The cases that did not simply pass, in groups of one kernel and cause. */
@@ -36,6 +41,9 @@ dc_md_findings dc_md_find(dc_store *store, int64_t run_id, bool strict);
 
 /* Appends nothing for a run without one. */
 void dc_md_baseline(dc_store *store, int64_t run_id, dc_text *text);
+
+/* For a run of `time`: its findings, what it did not time or check, and its points. */
+void dc_md_timing(dc_store *store, int64_t run_id, dc_text *text);
 
 /* `changes` may be NULL. */
 void dc_md_changes(const dc_changes *changes, dc_text *text);

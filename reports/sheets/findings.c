@@ -24,8 +24,7 @@ static void add_example(dc_store *store, dc_md_list *list, const dc_rows *row, c
         dc_add_details(store, row, false, &details);
         dc_md_block(&list->entry, dc_text_get(&details));
     }
-    list->entry.failed |= details.failed;
-    dc_text_free(&details);
+    dc_text_free_part(&details, &list->entry);
     dc_md_keep(list, 1);
 }
 
@@ -39,8 +38,7 @@ static void add_failure(dc_store *store, dc_md_findings *found, const dc_rows *r
               dc_row_words(row, dc_row_text(row, "cause") ? "cause" : "reason"),
               dc_text_get(&name));
     add_example(store, &found->examples, row, dc_text_get(&name));
-    found->failures.kept.failed |= name.failed;
-    dc_text_free(&name);
+    dc_text_free_part(&name, &found->failures.kept);
 }
 
 static void add_missed(dc_store *store, int64_t run_id, dc_md_list *list) {

@@ -35,9 +35,8 @@ void dc_md_baseline(dc_store *store, int64_t run_id, dc_text *text) {
                     dc_row_text(row, "detail") ? ": " : "", dc_row_words(row, "detail"));
         add_change(&list, dc_row_words(row, "kernel"), dc_text_get(&name),
                    dc_row_words(row, "case_id"), dc_text_get(&change));
-        text->failed |= name.failed || change.failed;
-        dc_text_free(&name);
-        dc_text_free(&change);
+        dc_text_free_part(&name, text);
+        dc_text_free_part(&change, text);
     }
     dc_md_end(&list, text);
 }
@@ -82,8 +81,7 @@ void dc_md_changes(const dc_changes *changes, dc_text *text) {
         dc_text words = {0};
         dc_add_change_text(change, &words);
         add_change(&list, c->kernel, c->name, c->id, dc_text_get(&words));
-        text->failed |= words.failed;
-        dc_text_free(&words);
+        dc_text_free_part(&words, text);
     }
     dc_md_end(&list, text);
     add_circumstances(changes, text);

@@ -11,6 +11,9 @@ _Static_assert(ROOM_FOR_HEADINGS + LISTS * DC_MD_FOOTNOTE + DC_ROOM_FOR_SHARDS +
                        DC_ROOM_FOR_ENVIRONMENT <=
                    GITHUB_LIMIT - ROOM_FOR_THE_POSTER,
                "the report fits a comment");
+_Static_assert(DC_ROOM_FOR_GATES + DC_ROOM_FOR_UNTIMED + DC_ROOM_FOR_POINTS <=
+                   DC_ROOM_FOR_SHARDS + DC_ROOM_FOR_BASELINE + DC_ROOM_FOR_KERNELS,
+               "that of a timed run does too");
 
 static const dc_verdict counts[] = {DC_FAIL,  DC_ERROR, DC_PASS,        DC_XFAIL,
                                     DC_XPASS, DC_SKIP,  DC_INCONCLUSIVE};
@@ -31,22 +34,30 @@ static void add_counts(const dc_rows *row, dc_text *text) {
 }
 
 static void add_headline(dc_store *store, const dc_rows *run, dc_text *text) {
-    const char *verdict = dc_row_text(run, "verdict");
     int64_t run_id = dc_row_int(run, "run_id");
     int64_t simulated = 0;
     dc_text_add(text, "## detcheck%s", dc_row_text(run, "suite") ? " " : "");
     dc_md_code(text, dc_row_words(run, "suite"));
-    dc_text_add(text, ": %s\n\n", verdict ? verdict : "interrupted");
+    dc_text_add(text, ": %s\n\n", dc_run_word(run));
     dc_rows *row = dc_store_query(store, DC_QUERY_TOTALS, run_id);
-    if (dc_rows_next(row))
+    char tally[256] = "";
+    int64_t broken = dc_summarise_timing(store, run_id).broken;
+    if (broken)
+        dc_print(tally, sizeof tally, "**%" PRId64 " point%s failed**", broken, dc_plural(broken));
+    dc_timing_tally(store, run_id, tally, sizeof tally);
+    if (dc_rows_next(row) && (!*tally || dc_row_int(row, "cases"))) {
+        dc_text_add(text, "%s%s", tally, *tally ? ". Cases checked before timing: " : "");
         add_counts(row, text);
+    } else {
+        dc_text_add(text, "%s", tally);
+    }
     dc_text_add(text, "%s.", dc_row_int(run, "strict") ? ", under `--strict`" : "");
     for (row = dc_store_query(store, DC_QUERY_GPUS, run_id); dc_rows_next(row);)
         simulated += dc_row_is(row, "device", "sim") ? dc_row_int(row, "cases") : 0;
     if (simulated)
         dc_text_add(text, " %" PRId64 " ran on a simulated GPU.", simulated);
     dc_text_add(text, "\n\n");
-    if (!verdict)
+    if (!dc_row_text(run, "verdict"))
         dc_text_add(text, "**The run did not finish.** The cases that it did not reach were not "
                           "checked.\n\n");
 }
@@ -158,6 +169,9 @@ void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *chang
     if (!dc_rows_next(run))
         return;
     add_headline(store, run, report);
+    bool is_timed = dc_is_timed_run(store, run_id);
+    if (is_timed)
+        dc_md_timing(store, run_id, report);
     add_sweep(store, run_id, report);
     dc_md_findings found = dc_md_find(store, run_id, dc_row_int(run, "strict"));
     if (found.missed.kept.length || found.failures.kept.length)
@@ -165,7 +179,8 @@ void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *chang
     dc_md_end(&found.missed, report);
     dc_md_end(&found.failures, report);
     dc_md_baseline(store, run_id, report);
-    dc_md_changes(changes, report);
+    if (changes || !is_timed)
+        dc_md_changes(changes, report);
 
     dc_text body = {0};
     dc_md_end(&found.examples, &body);
@@ -173,9 +188,11 @@ void dc_report_markdown(dc_store *store, int64_t run_id, const dc_changes *chang
     dc_md_end(&found.exceptions, &body);
     add_remarks(store, run_id, &body);
     dc_md_fold(report, "Not checked, allowed, or expected to fail", &body);
-    add_kernels(store, run_id, &body);
+    if (!is_timed)
+        add_kernels(store, run_id, &body);
     dc_md_fold(report, "Kernels", &body);
     add_environment(store, run, &body);
     dc_md_fold(report, "The run and its environment", &body);
-    dc_text_add(report, "`detcheck report --html FILE` or `--csv FILE` has every case.\n");
+    dc_text_add(report, "`detcheck report --html FILE` or `--csv FILE` has every %s.\n",
+                is_timed ? "point" : "case");
 }

@@ -53,9 +53,8 @@ static void add_span(dc_text *text, const char *raw, bool in_table) {
             dc_text_add(text, "%.*s\\|", (int)(bar - at), at);
         dc_text_add(text, "%s%s%s", at, padded ? " " : "", fence);
     }
-    text->failed |= escaped.failed || shown.failed;
-    dc_text_free(&escaped);
-    dc_text_free(&shown);
+    dc_text_free_part(&escaped, text);
+    dc_text_free_part(&shown, text);
 }
 
 void dc_md_code(dc_text *text, const char *raw) {
@@ -86,8 +85,7 @@ void dc_md_keep(dc_md_list *list, int64_t count) {
         list->left_out += count;
     else
         dc_text_add(&list->kept, "%s", dc_text_get(&list->entry));
-    list->kept.failed |= list->entry.failed;
-    dc_text_free(&list->entry);
+    dc_text_free_part(&list->entry, &list->kept);
 }
 
 void dc_md_end(dc_md_list *list, dc_text *text) {
@@ -96,8 +94,7 @@ void dc_md_end(dc_md_list *list, dc_text *text) {
     if (list->left_out)
         dc_text_add(text, "*Left out for length: %" PRId64 " more %s%s.*\n\n", list->left_out,
                     list->noun, dc_plural(list->left_out));
-    text->failed |= list->kept.failed;
-    dc_text_free(&list->kept);
+    dc_text_free_part(&list->kept, text);
     dc_text_free(&list->entry);
 }
 
@@ -105,6 +102,5 @@ void dc_md_fold(dc_text *text, const char *summary, dc_text *body) {
     if (body->length)
         dc_text_add(text, "<details><summary>%s</summary>\n\n%s</details>\n\n", summary,
                     dc_text_get(body));
-    text->failed |= body->failed;
-    dc_text_free(body);
+    dc_text_free_part(body, text);
 }

@@ -6,7 +6,7 @@
 
 /* Each appends to `report`. A failure to read shows in dc_store_end_reading. */
 
-/* RFC 4180, with a row for each case. */
+/* RFC 4180, with a row for each case, or in a run of `time` for each point. */
 void dc_report_csv(dc_store *store, int64_t run_id, dc_text *report);
 
 /* GitHub's Markdown, in under 65,536 bytes. `changes` is NULL without an earlier run. */

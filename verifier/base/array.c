@@ -8,16 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-dc_status dc_check_memory(double bytes, const char *what, dc_error *error) {
-    if (bytes < 0x1p28)
-        return DC_OK;
-    double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (bytes > installed)
-        return DC_BAD(error, "%s would take %.1f GiB of memory, and this machine has %.1f", what,
-                      bytes * 0x1p-30, installed * 0x1p-30);
-    return DC_OK;
-}
-
 dc_status dc_allocate(void **memory, int64_t count, size_t item_bytes, const char *what,
                       dc_error *error) {
     double bytes = (double)count * (double)item_bytes;
@@ -53,8 +43,13 @@ dc_array dc_vector(const char *name, dc_dtype dtype, int64_t count) {
 }
 
 void dc_array_fill(const dc_array *array, uint64_t bits) {
-    for (int64_t i = 0; i < array->count; i++)
+    enum { FIRST = 1024 };
+    size_t bytes = dc_array_bytes(array);
+    size_t step = FIRST * (size_t)dc_types[array->dtype].bytes;
+    for (int64_t i = 0; i < array->count && i < FIRST; i++)
         dc_put(array, i, bits);
+    for (size_t at = step; at < bytes; at += step)
+        memcpy((char *)array->data + at, array->data, bytes - at < step ? bytes - at : step);
 }
 
 bool dc_same_shape(const dc_array *a, const dc_array *b) {

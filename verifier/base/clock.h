@@ -1,3 +1,4 @@
+/* The clock for deadlines and durations. */
 #ifndef DC_VERIFIER_BASE_CLOCK_H
 #define DC_VERIFIER_BASE_CLOCK_H
 

@@ -28,14 +28,6 @@ uint64_t dc_order_key(dc_dtype dtype, uint64_t bits) {
     return dc_types[dtype].is_signed ? bits ^ sign : bits;
 }
 
-uint64_t dc_split(dc_dtype dtype, uint64_t bits, int *exponent) {
-    const dc_type *type = &dc_types[dtype];
-    uint64_t hidden = dc_smallest_normal(dtype);
-    int biased = (int)(dc_magnitude(dtype, bits) >> (type->precision - 1));
-    *exponent = type->emin + (biased ? biased - 1 : 0) - (type->precision - 1);
-    return (bits & (hidden - 1)) | (biased ? hidden : 0);
-}
-
 static double normal_power(int exponent) {
     uint64_t bits = (uint64_t)(exponent + 1023) << 52;
     double power;

@@ -1,5 +1,7 @@
 #include "verifier/base/hash.h"
 
+#include "verifier/base/scan.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -22,16 +24,11 @@ enum { BLOCK = 2048 };
 
 static dc_hash hash_block(dc_hash hash, dc_array block, bool one_nan) {
     uint64_t copy[BLOCK];
-    if (one_nan && dc_types[block.dtype].is_float) {
-        uint64_t magnitude = dc_sign_bit(block.dtype) - 1;
-        uint64_t infinity = dc_infinity(block.dtype);
-        for (int64_t i = 0; i < block.count; i++) {
-            if ((dc_get(&block, i) & magnitude) <= infinity)
-                continue;
-            if (block.data != copy)
-                block.data = memcpy(copy, block.data, dc_array_bytes(&block));
-            dc_put(&block, i, dc_quiet_nan(block.dtype));
-        }
+    if (one_nan && dc_holds_nan(&block)) {
+        block.data = memcpy(copy, block.data, dc_array_bytes(&block));
+        for (int64_t i = 0; i < block.count; i++)
+            if (dc_is_nan(block.dtype, dc_get(&block, i)))
+                dc_put(&block, i, dc_quiet_nan(block.dtype));
     }
     return dc_hash_bytes(hash, block.data, dc_array_bytes(&block));
 }

@@ -118,6 +118,36 @@ dc_status dc_parse_real(const char *what, const char *word, double least, double
     return DC_OK;
 }
 
+dc_status dc_parse_number(const char *what, const char *word, dc_short_text *number,
+                          dc_error *error) {
+    char *end;
+    double value = strtod(word, &end);
+    if (end == word || *end)
+        return DC_BAD(error, "%s must be a number, nan or inf, not '%s'", what, word);
+    long double whole = strtold(word, NULL);
+    whole = whole == floorl(whole) ? whole : value;
+    if (isnan(value) || isinf(value))
+        dc_print(number->text, sizeof number->text, isnan(value) ? "nan" : "%sinf",
+                 value < 0 ? "-" : "");
+    else if (whole == floorl(whole) && fabsl(whole) < 0x1p64L)
+        dc_print(number->text, sizeof number->text, "%.0Lf", whole == 0 ? 0 : whole);
+    else
+        *number = dc_value_text(DC_F64, dc_encode(DC_F64, value));
+    return DC_OK;
+}
+
+bool dc_number_in(dc_dtype dtype, const char *number, uint64_t *bits) {
+    if (dc_types[dtype].is_float) {
+        *bits = dc_encode(dtype, strtod(number, NULL));
+        return true;
+    }
+    long double value = strtold(number, NULL);
+    if (!(value >= -0x1p63L && value < 0x1p64L))
+        return false;
+    *bits = (value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value) & dc_all_bits(dtype);
+    return dc_decode(dtype, *bits) == value;
+}
+
 dc_status dc_parse_bool(const char *what, const char *word, bool *value, dc_error *error) {
     static const char *const words[] = {"false", "true", "0", "1", "no", "yes", "off", "on"};
     for (int i = 0; i < DC_COUNT(words); i++)

@@ -37,6 +37,12 @@ char *dc_pool_print(dc_pool *pool, const char *format, ...) {
     return text;
 }
 
+char *dc_pool_take(dc_pool *pool, dc_text *text) {
+    char *copy = text->failed ? NULL : dc_pool_copy(pool, dc_text_get(text), text->length + 1);
+    dc_text_free(text);
+    return copy;
+}
+
 void dc_pool_free(dc_pool *pool) {
     while (pool->blocks) {
         struct dc_block *next = pool->blocks->next;

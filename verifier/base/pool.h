@@ -2,7 +2,7 @@
 #ifndef DC_VERIFIER_BASE_POOL_H
 #define DC_VERIFIER_BASE_POOL_H
 
-#include <detcheck/base/error.h>
+#include <detcheck/base/text.h>
 
 /* A zeroed pool is empty. */
 typedef struct dc_pool {
@@ -13,6 +13,9 @@ typedef struct dc_pool {
 void *dc_pool_new(dc_pool *pool, size_t bytes);
 void *dc_pool_copy(dc_pool *pool, const void *data, size_t bytes);
 char *dc_pool_print(dc_pool *pool, const char *format, ...) DC_PRINTF(2);
+
+/* The same for a copy of a text, which it frees. NULL also if the text had failed. */
+char *dc_pool_take(dc_pool *pool, dc_text *text);
 
 void dc_pool_free(dc_pool *pool);
 

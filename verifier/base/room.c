@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -34,22 +35,22 @@ static double read_number(const char *folder, const char *name, const char *key,
     return absent;
 }
 
-/* What the limits of a control group and of those above it leave, in either version's files. */
-static double free_in_group(char *folder) {
+/* The limits of a control group and of those above it, in either version's files. */
+static double room_in_group(char *folder, bool less_used) {
     double least = INFINITY;
     for (char *slash; strlen(folder) >= strlen("/sys/fs/cgroup"); *slash = '\0') {
         double limit = fmin(read_number(folder, "memory.max", "", INFINITY),
                             read_number(folder, "memory.limit_in_bytes", "", INFINITY));
         double used = read_number(folder, "memory.stat", "anon ", 0) +
                       read_number(folder, "memory.stat", "total_rss ", 0);
-        least = fmin(least, limit - used);
+        least = fmin(least, less_used ? limit - used : limit);
         slash = strrchr(folder, '/');
     }
     return least;
 }
 
 /* A container's limit, or a Slurm job's. A line reads "4:memory:/path", or "0::/path". */
-static double free_in_groups(void) {
+static double room_in_groups(bool less_used) {
     double least = INFINITY;
     char line[PATH_MAX];
     FILE *file = fopen("/proc/self/cgroup", "re");
@@ -61,19 +62,36 @@ static double free_in_groups(void) {
             continue;
         dc_print(folder, sizeof folder, "/sys/fs/cgroup%s%.*s", is_old ? "/memory" : "",
                  (int)strcspn(path + 1, "\n"), path + 1);
-        least = fmin(least, free_in_group(folder));
+        least = fmin(least, room_in_group(folder, less_used));
     }
     if (file)
         fclose(file);
     return least;
 }
 
-static double free_memory(void) {
-    double least =
-        fmin(1024 * read_number("/proc", "meminfo", "MemAvailable:", INFINITY), free_in_groups());
+static double address_space(void) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        least = fmin(least, (double)limit.rlim_cur);
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY
+               ? (double)limit.rlim_cur
+               : INFINITY;
+}
+
+static double installed;
+
+static void find_installed(void) {
+    installed = fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE),
+                     room_in_groups(false));
+}
+
+double dc_total_memory(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_installed);
+    return fmin(installed, address_space());
+}
+
+static double free_memory(void) {
+    double least = fmin(1024 * read_number("/proc", "meminfo", "MemAvailable:", INFINITY),
+                        fmin(room_in_groups(true), address_space()));
     /* Without control groups, Slurm ends a job that takes more than it asked for. */
     const char *allotted = getenv("SLURM_MEM_PER_NODE");
     double mebibytes = allotted ? strtod(allotted, NULL) : 0;

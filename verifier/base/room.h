@@ -5,6 +5,9 @@
 
 #include <detcheck/base/error.h>
 
+/* The machine's memory in bytes, or less in a container, a cluster's job or under `ulimit -v`. */
+double dc_total_memory(void);
+
 /* A zeroed one holds nothing. */
 typedef struct dc_room {
     bool held;

@@ -89,13 +89,6 @@ dc_status dc_settings_set_pair(dc_settings *settings, const char *pair, size_t l
     return dc_settings_set(settings, trim(copy), trim(equals + 1), error);
 }
 
-dc_status dc_settings_merge(dc_settings *settings, const dc_settings *source, dc_error *error) {
-    for (int i = 0; i < source->count; i++)
-        DC_TRY(dc_settings_set(settings, dc_settings_name(source, i), dc_settings_value(source, i),
-                               error));
-    return DC_OK;
-}
-
 void dc_settings_write(const dc_settings *settings, dc_text *text) {
     for (int i = 0; i < settings->count; i++)
         dc_text_add(text, "%s%s=%s", i ? "," : "", dc_settings_name(settings, i),

@@ -57,6 +57,11 @@ void dc_text_free(dc_text *text) {
     *text = (dc_text){0};
 }
 
+void dc_text_free_part(dc_text *part, dc_text *whole) {
+    whole->failed |= part->failed;
+    dc_text_free(part);
+}
+
 void dc_print(char *buffer, size_t size, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

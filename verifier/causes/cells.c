@@ -131,24 +131,25 @@ static bool are_all(const uint8_t *marks, int64_t total, dc_mark one, dc_mark ot
 }
 
 /* The cells that the steps have changed. A fault of any kind can show only there. */
-static dc_region active_region(const evidence *e, const dc_region *wrong, int64_t steps) {
+static dc_status find_active(const evidence *e, const dc_region *wrong, int64_t steps,
+                             dc_region *active, dc_error *error) {
     const dc_array *start = e->start->data ? e->start : &e->subject->trajectory.problem->values;
     int64_t radius = e->grid->radius[DC_AXES - 1] ? e->grid->radius[DC_AXES - 1] : 1;
     uint8_t *marks = malloc((size_t)e->grid->cells);
-    dc_error error;
     if (!marks)
-        return (dc_region){0};
+        return DC_NO_MEMORY(error);
     for (int64_t cell = 0; cell < e->grid->cells; cell++) {
         double before = dc_cell(start, cell);
         marks[cell] = !(fabs(dc_cell(e->output, cell) - before) <= 1e-4 * fabs(before));
     }
-    dc_region active = dc_region_of(e->grid, marks, steps);
-    active.on_seams = active.cells;
+    *active = dc_region_of(e->grid, marks, steps);
+    active->on_seams = active->cells;
+    dc_status status = DC_OK;
     if (*wrong->partition.text)
-        dc_region_seams(e->grid, marks, (wrong->farthest + radius - 1) / radius,
-                        wrong->partition.text, &active, &error);
+        status = dc_region_seams(e->grid, marks, (wrong->farthest + radius - 1) / radius,
+                                 wrong->partition.text, active, error);
     free(marks);
-    return active;
+    return status;
 }
 
 /* That all the wrong cells fall into a part of the active ones must not be luck. */
@@ -157,33 +158,46 @@ static bool is_confined(int64_t inside, int64_t wrong, int64_t active_inside, in
     return inside == wrong && share <= 0.75 && pow(share, (double)wrong) < 0.01;
 }
 
-dc_diagnosis dc_explain_error(const dc_subject *subject, const dc_array *output,
-                              const uint8_t *marks, const dc_region *region) {
-    const dc_trajectory *t = &subject->trajectory;
-    evidence e = {subject, &subject->problem.grid, &t->now.known, output};
-    e.count = dc_sample_cells(marks, output->count, region->cells, e.cells);
-    if (are_all(marks, output->count, DC_MARK_FLUSHED, DC_MARK_FLUSHED))
+/* The causes that show wherever the wrong cells lie. It may find none. */
+static dc_diagnosis blame_values(const evidence *e, const uint8_t *marks, const dc_region *region) {
+    if (are_all(marks, e->output->count, DC_MARK_FLUSHED, DC_MARK_FLUSHED))
         return (dc_diagnosis){.cause = DC_CAUSE_SUBNORMAL_FLUSH};
-    if (strcmp(output->name, "out") != 0)
+    if (strcmp(e->output->name, "out") != 0)
         return dc_diagnosed(DC_CAUSE_STRUCTURE,
                             "out is right, but out_prev is not the step before");
     if (region->in_rim == region->cells)
         return dc_diagnosed(DC_CAUSE_BOUNDARY, "only cells of the fixed rim are wrong");
-    dc_diagnosis formula = {0};
-    if (e.count >= LEAST_TO_FIT && dc_trajectory_is_known(t) && !e.grid->is_wave)
-        formula = blame_formula(&e);
-    if (formula.cause)
-        return formula;
-    dc_region active = active_region(&e, region, t->step + 1 - t->since);
-    if (is_confined(region->on_seams, region->cells, active.on_seams, active.cells))
+    if (e->count >= LEAST_TO_FIT && dc_trajectory_is_known(&e->subject->trajectory) &&
+        !e->grid->is_wave)
+        return blame_formula(e);
+    return (dc_diagnosis){0};
+}
+
+static dc_diagnosis blame_the_rest(const evidence *e, const uint8_t *marks, const dc_region *region,
+                                   const dc_region *active) {
+    if (is_confined(region->on_seams, region->cells, active->on_seams, active->cells))
         return dc_diagnosed(DC_CAUSE_HALO, "the wrong cells all lie along the seams");
-    if (is_confined(region->near_edge, region->cells, active.near_edge, active.cells))
+    if (is_confined(region->near_edge, region->cells, active->near_edge, active->cells))
         return dc_diagnosed(DC_CAUSE_BOUNDARY, "the wrong cells all lie within reach of the edge");
-    if (are_all(marks, output->count, DC_MARK_NAN_LOST, DC_MARK_NAN_MADE))
+    if (are_all(marks, e->output->count, DC_MARK_NAN_LOST, DC_MARK_NAN_MADE))
         return (dc_diagnosis){.cause = DC_CAUSE_NAN_POLICY};
-    if (e.count >= LEAST_TO_FIT && is_of_single_precision(&e))
+    if (e->count >= LEAST_TO_FIT && is_of_single_precision(e))
         return dc_diagnosed(DC_CAUSE_NARROW_ACCUMULATOR,
                             "the errors are of the size that f32, or constants of about nine "
                             "digits, give. If that is intended, pass --accumulate f32");
     return dc_diagnosed(DC_CAUSE_UNKNOWN, "no known fault explains every wrong cell");
+}
+
+dc_status dc_explain_error(const dc_subject *subject, const dc_array *output, const uint8_t *marks,
+                           const dc_region *region, dc_diagnosis *found, dc_error *error) {
+    const dc_trajectory *t = &subject->trajectory;
+    evidence e = {subject, &subject->problem.grid, &t->now.known, output};
+    dc_region active;
+    e.count = dc_sample_cells(marks, output->count, region->cells, e.cells);
+    *found = blame_values(&e, marks, region);
+    if (found->cause)
+        return DC_OK;
+    DC_TRY(find_active(&e, region, t->step + 1 - t->since, &active, error));
+    *found = blame_the_rest(&e, marks, region, &active);
+    return DC_OK;
 }

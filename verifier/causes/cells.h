@@ -13,8 +13,8 @@ enum { DC_SAMPLED = 64 };
 int dc_sample_cells(const uint8_t *marks, int64_t total, int64_t marked, int64_t *cells);
 
 /* `marks` holds the dc_mark of each wrong cell, and 0 elsewhere. */
-dc_diagnosis dc_explain_error(const dc_subject *subject, const dc_array *output,
-                              const uint8_t *marks, const dc_region *region);
+dc_status dc_explain_error(const dc_subject *subject, const dc_array *output, const uint8_t *marks,
+                           const dc_region *region, dc_diagnosis *found, dc_error *error);
 
 /* Whether one of the usual ways to write a stencil gives, in the marked cells, the one output's
  * bits with fused multiply-adds and the other's without. Both are `steps` steps on from `start`,

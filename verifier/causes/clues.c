@@ -21,7 +21,7 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
     int64_t packed = 0;
     bool displaced = false;
     for (int64_t group = 0; group < out->count; group++) {
-        if (subject->exact[group].terms == 0)
+        if (dc_group_terms(&subject->problem, group) == 0)
             continue;
         dc_ruling there = dc_rule(subject, contract, group, dc_get(out, packed));
         if (there.wrong || there.violated & DC_BIT(DC_CHECK_NAN))
@@ -38,16 +38,16 @@ static bool is_shifted(const dc_subject *subject, const dc_contract *contract,
 
 static bool is_borrowed(const suspect *s, const dc_array *out) {
     const dc_problem *problem = s->problem;
-    int64_t next = problem->groups.begin[s->group];
+    int64_t next = dc_place(problem->groups.begin, s->group);
     if (s->exact->terms || dc_is_zero(out->dtype, s->bits) || dc_is_nan(out->dtype, s->bits))
         return false;
-    if (!problem->groups.order && next < problem->values.count &&
+    if (!problem->groups.order.data && next < problem->values.count &&
         s->bits == dc_get(&problem->values, next))
         return true;
     int64_t before = s->group;
-    while (before > 0 && s->subject->exact[before].terms == 0)
+    while (before > 0 && dc_group_terms(&s->subject->problem, before) == 0)
         before--;
-    return s->subject->exact[before].terms && s->bits == dc_get(out, before);
+    return dc_group_terms(&s->subject->problem, before) && s->bits == dc_get(out, before);
 }
 
 static bool beats(const suspect *s) {
@@ -221,9 +221,9 @@ void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contra
     clues->shifted += is_shifted(subject, contract, out);
     int looked_at = 0;
     for (int64_t group = 0; group < out->count && looked_at < ELEMENTS_LOOKED_AT; group++) {
-        suspect s = {subject, &subject->problem,  contract, &subject->exact[group],
-                     group,   dc_get(out, group), {0}};
-        s.ruling = dc_rule(subject, contract, group, s.bits);
+        dc_exact exact = dc_subject_exact(subject, group);
+        suspect s = {subject, &subject->problem, contract, &exact, group, dc_get(out, group), {0}};
+        s.ruling = dc_rule_on(subject, contract, &exact, s.bits);
         if (!s.ruling.wrong) {
             if (group < ELEMENTS_LOOKED_AT)
                 look_at_right(clues, &s);
@@ -231,7 +231,8 @@ void dc_clues_gather(dc_clues *clues, const dc_subject *subject, const dc_contra
         }
         looked_at++;
         int updates = balance(&s);
-        clues->wrong++;
+        if (!clues->wrong++ || exact.terms < clues->shortest)
+            clues->shortest = exact.terms;
         clues->numbers += dc_is_finite(out->dtype, s.bits) && !dc_is_zero(out->dtype, s.bits);
         clues->truncated += dc_rounds(out->dtype, subject->problem.reduce) &&
                             s.ruling.error * s.exact->value < 0 &&

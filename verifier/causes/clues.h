@@ -11,6 +11,7 @@ typedef struct dc_clues {
 
     /* Wrong elements, and how many of them fit each explanation. */
     int64_t wrong;
+    int64_t shortest;  /* the fewest terms that one of them has */
     int64_t numbers;   /* finite, and not zero */
     int64_t truncated; /* within an ulp, on the side of zero */
     int64_t flushed;

@@ -1,6 +1,7 @@
 /* Names the cause of each violated check. An explanation must fit every wrong element that was
  * looked at; where none does, the cause is `unknown`. */
 #include "verifier/causes/experiments.h"
+#include "verifier/causes/lookalikes.h"
 
 static const dc_diagnosis nothing;
 
@@ -39,13 +40,15 @@ static dc_diagnosis blame_identity(dc_inquiry *inquiry) {
 }
 
 /* A few wrong results can be values of a narrower type by luck. All the results of an input that
- * rounds cannot. */
+ * rounds cannot. Groups that are shorter than every wrong one may have taken another path. */
 static bool results_are_all_of(const dc_inquiry *inquiry, dc_dtype narrow) {
     const dc_array *out = &inquiry->reference.items[0];
     bool all = inquiry->result->order_matters;
+    int64_t shortest = inquiry->clues.shortest > 2 ? inquiry->clues.shortest : 2;
     for (int64_t i = 0; all && i < out->count && i < inquiry->subject->problem.groups.count; i++) {
         long double value = dc_decode(out->dtype, dc_get(out, i));
-        all = inquiry->subject->exact[i].terms < 2 || !dc_is_finite(out->dtype, dc_get(out, i)) ||
+        all = dc_group_terms(&inquiry->subject->problem, i) < shortest ||
+              !dc_is_finite(out->dtype, dc_get(out, i)) ||
               dc_decode(narrow, dc_encode(narrow, (double)value)) == value;
     }
     return all;
@@ -119,6 +122,37 @@ static dc_diagnosis blame_updates(const dc_inquiry *inquiry) {
     return nothing;
 }
 
+/* Results that are too small or too large can have other causes than a miscount. */
+static dc_diagnosis blame_miscount(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    const dc_repetition *base =
+        inquiry->own_input_wrong ? &inquiry->wrong_repetition : &inquiry->reference_repetition;
+    if (dc_follows_last_call(inquiry, base))
+        return dc_diagnosed(DC_CAUSE_UNWRITTEN_WORKSPACE,
+                            "the result follows the values of the call before it");
+    if (!blame_updates(inquiry).cause)
+        dc_retry_control(inquiry);
+    dc_diagnosis updates = blame_updates(inquiry);
+    if (!updates.cause)
+        return nothing;
+    dc_scaling scaling;
+    if (dc_fails_to_scale(inquiry, base, &scaling))
+        return dc_diagnosed(DC_CAUSE_UNKNOWN,
+                            "terms that are %d times as large do not give %d times the result, as "
+                            "they would if some were lost or doubled",
+                            DC_SCALE, DC_SCALE);
+    int64_t longest = 0;
+    while (longest + 1 < problem->groups.count &&
+           dc_group_terms(problem, longest) < dc_longest_group(problem))
+        longest++;
+    bool is_max = problem->reduce == DC_MAX;
+    if (dc_picks_the_loser(inquiry, base, longest, dc_encode(problem->dtype, 1 + is_max),
+                           dc_encode(problem->dtype, 2 - is_max)))
+        return dc_diagnosed(DC_CAUSE_UNKNOWN, "of 1 and 2 it picks the wrong one in either order, "
+                                              "so its comparison is at fault");
+    return updates;
+}
+
 /* The cause of the wrong values, or none if all values are legal. */
 static dc_diagnosis blame_values(dc_inquiry *inquiry) {
     const dc_clues *clues = &inquiry->clues;
@@ -166,7 +200,7 @@ static dc_diagnosis blame_values(dc_inquiry *inquiry) {
     if (!diagnosis.cause)
         diagnosis = blame_accumulator(inquiry);
     if (!diagnosis.cause)
-        diagnosis = blame_updates(inquiry);
+        diagnosis = blame_miscount(inquiry);
     if (!diagnosis.cause)
         diagnosis = dc_diagnosed(DC_CAUSE_UNKNOWN, "no known fault explains every wrong element");
     return diagnosis;
@@ -216,9 +250,30 @@ static dc_diagnosis first_of(dc_diagnosis diagnosis, dc_diagnosis otherwise) {
     return diagnosis.cause ? diagnosis : otherwise;
 }
 
+/* Only one output is right, so whatever makes one wrong also explains any variation. */
+static void find_sparse_causes(dc_finding *findings) {
+    static const dc_check by_gravity[] = {DC_CHECK_MEMORY, DC_CHECK_EXACT, DC_CHECK_SUBNORMALS,
+                                          DC_CHECK_ZEROS};
+    dc_diagnosis gravest = nothing;
+    if (findings[DC_CHECK_SUBNORMALS].violated)
+        findings[DC_CHECK_SUBNORMALS].diagnosis.cause = DC_CAUSE_SUBNORMAL_FLUSH;
+    if (findings[DC_CHECK_ZEROS].violated)
+        findings[DC_CHECK_ZEROS].diagnosis.cause = DC_CAUSE_SIGNED_ZERO;
+    for (int i = 0; i < DC_COUNT(by_gravity); i++)
+        gravest = first_of(gravest, findings[by_gravity[i]].diagnosis);
+    for (int check = 0; check < DC_CHECKS; check++)
+        if (findings[check].violated)
+            findings[check].diagnosis = first_of(first_of(findings[check].diagnosis, gravest),
+                                                 (dc_diagnosis){.cause = DC_CAUSE_UNKNOWN});
+}
+
 void dc_find_causes(dc_inquiry *inquiry) {
     dc_finding *findings = inquiry->result->findings;
     dc_find_own_stray_reads(inquiry);
+    if (inquiry->subject->problem.op->sparse) {
+        find_sparse_causes(findings);
+        return;
+    }
 
     dc_diagnosis values = blame_values(inquiry);
     /* Flushing gives the same wrong value every time, so it explains no variation. */

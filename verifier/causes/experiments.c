@@ -14,7 +14,7 @@ bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const d
         int side = __builtin_parity((unsigned)round);
         if (!inquiry->executor->rerunnable || !dc_inquiry_execute(inquiry, trial, side ? b : a))
             return false;
-        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        dc_hash hash = dc_inquiry_hash(inquiry);
         if (round < 2)
             seen[side] = hash;
         if (!dc_hash_equal(hash, seen[side]) || dc_hash_equal(hash, seen[!side]))
@@ -30,7 +30,7 @@ bool dc_schedule_matters(dc_inquiry *inquiry, const dc_trial *trial, const dc_re
         reseeded.seed = dc_inquiry_repetition(inquiry, 0, round).seed;
         if (!dc_inquiry_execute(inquiry, trial, &reseeded))
             return false;
-        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        dc_hash hash = dc_inquiry_hash(inquiry);
         if (round > 0 && !dc_hash_equal(hash, first))
             return true;
         first = hash;
@@ -65,7 +65,7 @@ void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
             inquiry->result->findings[DC_CHECK_MEMORY].violated ||
             !dc_inquiry_execute(inquiry, trial, repetition))
             return;
-        again[round] = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        again[round] = dc_inquiry_hash(inquiry);
         if (dc_hash_equal(again[round], wrong))
             return;
     }
@@ -79,27 +79,26 @@ void dc_find_stale_state(dc_inquiry *inquiry, const dc_trial *trial,
     }
 }
 
+const dc_poisoned dc_poisoned_places[] = {
+    {DC_POISON_OUTPUTS, DC_CAUSE_UNWRITTEN_OUTPUT, "the outputs held before the call"},
+    {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
+    {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
+    {0},
+};
+
 void dc_find_stray_read(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *base) {
-    static const struct {
-        unsigned poison;
-        dc_cause cause;
-        const char *memory;
-    } places[] = {
-        {DC_POISON_OUTPUTS, DC_CAUSE_UNWRITTEN_OUTPUT, "the outputs held before the call"},
-        {DC_POISON_WORKSPACE, DC_CAUSE_UNWRITTEN_WORKSPACE, "the workspace held before the call"},
-        {DC_POISON_GUARDS, DC_CAUSE_OUT_OF_BOUNDS, "lies just outside an array"},
-    };
-    for (int i = 0; inquiry->executor->guards && i < DC_COUNT(places); i++) {
+    for (const dc_poisoned *place = dc_poisoned_places; inquiry->executor->guards && place->poison;
+         place++) {
         dc_repetition changed = *base;
-        changed.poison ^= places[i].poison;
+        changed.poison ^= place->poison;
         if (inquiry->result->findings[DC_CHECK_MEMORY].violated ||
             !dc_makes_the_difference(inquiry, trial, base, &changed))
             continue;
         dc_finding *finding = dc_inquiry_violate(inquiry, DC_CHECK_MEMORY, trial, base);
         if (finding) {
-            finding->diagnosis.cause = places[i].cause;
+            finding->diagnosis.cause = place->cause;
             dc_print(finding->detail, sizeof finding->detail, "the result depends on what %s",
-                     places[i].memory);
+                     place->memory);
         }
     }
 }
@@ -112,7 +111,7 @@ void dc_find_own_stray_reads(dc_inquiry *inquiry) {
         dc_find_stray_read(inquiry, &own, &inquiry->within.first);
 }
 
-static bool may_rerun(const dc_inquiry *inquiry) {
+bool dc_may_rerun(const dc_inquiry *inquiry) {
     return inquiry->executor->rerunnable && inquiry->ending == DC_RETURNED;
 }
 
@@ -152,7 +151,7 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start) {
     dc_subject probe = {0};
     dc_repetition repetition = inquiry->reference_repetition;
     bool wrong_alike =
-        may_rerun(inquiry) &&
+        dc_may_rerun(inquiry) &&
         dc_make_constant(inquiry, dc_neutral(problem->dtype, problem->reduce), &probe);
     /* A race can also leave a stray value, but not the same one under every schedule. */
     for (int round = 0; wrong_alike && round < START_REPS; round++) {
@@ -181,7 +180,7 @@ bool dc_outsiders_count(dc_inquiry *inquiry) {
     uint64_t usual = dc_encode(problem->dtype, 1);
     dc_subject probe = {0};
     bool follows =
-        pes->size < pes->count && may_rerun(inquiry) && dc_make_constant(inquiry, usual, &probe);
+        pes->size < pes->count && dc_may_rerun(inquiry) && dc_make_constant(inquiry, usual, &probe);
     for (int round = 0; follows && round < START_REPS; round++) {
         dc_repetition repetition = dc_inquiry_repetition(inquiry, 0, round);
         dc_fill_outsiders(&probe.problem, round % 2);
@@ -211,7 +210,7 @@ bool dc_rules_out_flushing(dc_inquiry *inquiry) {
         return inquiry->replies.rules_out_flushing;
     const dc_problem *problem = &inquiry->subject->problem;
     /* A mean's bound hides the smallest subnormal, and a product of either underflows. */
-    if (!may_rerun(inquiry) || problem->reduce != DC_SUM)
+    if (!dc_may_rerun(inquiry) || problem->reduce != DC_SUM)
         return false;
     return !constant_is_wrong(inquiry, 1) ||
            constant_is_wrong(inquiry, dc_smallest_normal(problem->dtype));
@@ -223,7 +222,7 @@ bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {
     const dc_regimen *regimen = &inquiry->c->regimen;
     dc_controls controls = dc_controls_plan(&inquiry->subject->problem, accumulator, regimen->reps,
                                             inquiry->reference_repetition.seed);
-    bool hold = may_rerun(inquiry);
+    bool hold = dc_may_rerun(inquiry);
     for (int64_t number = 0; hold && number < controls.count; number++) {
         dc_subject control;
         hold = dc_make_control(inquiry, &controls, number, &control);
@@ -231,9 +230,31 @@ bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator) {
             dc_repetition repetition = dc_inquiry_repetition(
                 inquiry, i / CONTROL_REPS, number * CONTROL_REPS + i % CONTROL_REPS);
             hold = !dc_try_out(inquiry, &control, accumulator, &repetition).output &&
-                   may_rerun(inquiry);
+                   dc_may_rerun(inquiry);
         }
         dc_subject_free(&control);
     }
     return hold;
+}
+
+void dc_retry_control(dc_inquiry *inquiry) {
+    const dc_problem *problem = &inquiry->subject->problem;
+    if (!dc_may_rerun(inquiry) || !inquiry->own_input_wrong || !inquiry->within.seen ||
+        dc_types[problem->dtype].is_float || problem->reduce != DC_SUM)
+        return;
+    dc_repetition repetition = inquiry->wrong_repetition;
+    dc_contract contract = dc_inquiry_contract(inquiry, DC_CONTROL);
+    dc_controls controls = dc_controls_plan(problem, contract.accumulator, 1, repetition.seed);
+    dc_subject control;
+    bool made = dc_make_control(inquiry, &controls, 0, &control);
+    for (int round = 0;
+         made && dc_may_rerun(inquiry) && !inquiry->control_clues.wrong && round < ROUNDS;
+         round++) {
+        if (dc_try_out(inquiry, &control, contract.accumulator, &repetition).output &&
+            inquiry->last.outputs.items->count == problem->groups.count)
+            dc_clues_gather(&inquiry->control_clues, &control, &contract,
+                            inquiry->last.outputs.items);
+        repetition.seed = dc_inquiry_repetition(inquiry, 0, round).seed;
+    }
+    dc_subject_free(&control);
 }

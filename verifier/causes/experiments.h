@@ -5,9 +5,20 @@
 
 #include "verifier/repeat/inquiry.h"
 
+bool dc_may_rerun(const dc_inquiry *inquiry);
+
 /* Whether two repetitions of a trial each keep their own bits, and these differ. */
 bool dc_makes_the_difference(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *a,
                              const dc_repetition *b);
+
+/* A kind of memory that gets poison, and what a result that follows it depends on. */
+typedef struct dc_poisoned {
+    unsigned poison;
+    dc_cause cause;
+    const char *memory;
+} dc_poisoned;
+
+extern const dc_poisoned dc_poisoned_places[]; /* ends in a zeroed one */
 
 /* Memory that the kernel reads before anything wrote it shows as a dependence on its poison. That
  * violates `memory`. */
@@ -31,6 +42,10 @@ bool dc_starts_wrong(dc_inquiry *inquiry, uint64_t *start);
 
 /* Whether controls that are exact in `accumulator` all come out right. */
 bool dc_controls_hold_in(dc_inquiry *inquiry, dc_dtype accumulator);
+
+/* The controls of an integer sum have met only a few schedules, and a race may have spared those.
+ * Runs one under the schedule that was wrong, and under more, until it adds to the clues. */
+void dc_retry_control(dc_inquiry *inquiry);
 
 /* Whether the bits change with the schedule's seed alone. Then an address or a process that seems
  * to decide them may only have shifted the timing. */

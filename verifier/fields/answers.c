@@ -1,5 +1,9 @@
 #include "verifier/fields/answers.h"
 
+#include "verifier/base/fpmode.h"
+#include "verifier/fields/recheck.h"
+#include "verifier/fields/spans.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +35,7 @@ static bool is_integral(const dc_subject *subject) {
            ldexp(1, dc_types[problem->dtype].precision - 10);
 }
 
-dc_status dc_grid_solve(dc_subject *subject, dc_error *error) {
+static dc_status solve(dc_subject *subject, dc_error *error) {
     dc_trajectory *t = &subject->trajectory;
     dc_trajectory_free(t);
     *t = dc_trajectory_start(&subject->problem, subject->oracle->grids, NULL);
@@ -46,16 +50,14 @@ dc_status dc_grid_solve(dc_subject *subject, dc_error *error) {
         dc_meter_tick(&subject->meter, DC_EFFORT_OF_ORACLE);
     }
     dc_trajectory_settle(t);
-    return DC_OK;
+    return dc_recheck_sample(t, error);
 }
 
-int dc_ulp_exponent(dc_dtype dtype, double high, double low) {
-    const dc_type *type = &dc_types[dtype];
-    uint64_t bits;
-    memcpy(&bits, &high, sizeof bits);
-    bool is_just_below = bits << 12 == 0 && low != 0 && (low < 0) != (high < 0);
-    int binade = (int)(bits << 1 >> 53) - 1023 - is_just_below;
-    return (binade > type->emin ? binade : type->emin) - type->precision + 1;
+dc_status dc_grid_solve(dc_subject *subject, dc_error *error) {
+    fenv_t callers = dc_fp_enter();
+    dc_status status = solve(subject, error);
+    dc_fp_leave(&callers);
+    return status;
 }
 
 bool dc_grid_read_cell(const dc_subject *subject, const char *output, int64_t cell,
@@ -68,16 +70,53 @@ bool dc_grid_read_cell(const dc_subject *subject, const char *output, int64_t ce
     return unchanged;
 }
 
-/* Returns whether all that the oracle's doubt leaves open rounds to the same bits. */
+/* These round a cell, and return 0 only if all that the oracle's doubt leaves open rounds to the
+ * same bits. A cell that is not finite has no bound, and so stays open. */
+
+static inline uint32_t round_float(const dc_stretch *s, int i, dc_grid_doubt doubt,
+                                   float *rounded) {
+    double reach = 2 * dc_doubt_of(doubt, s->slack[i]) + fabs(s->high[i]) * 0x1p-51;
+    /* Subtracting 0 keeps the sign of a zero. */
+    float below = (float)(s->high[i] - reach);
+    float above = -(float)(-s->high[i] - reach);
+    uint32_t bits[2];
+    memcpy(&bits[0], &below, sizeof below);
+    memcpy(&bits[1], &above, sizeof above);
+    *rounded = (float)s->high[i];
+    return (bits[0] ^ bits[1]) | (above != above);
+}
+
+static inline double round_double(const dc_stretch *s, int i, dc_grid_doubt doubt,
+                                  double *rounded) {
+    double reach = 2 * dc_doubt_of(doubt, s->slack[i]);
+    *rounded = s->high[i];
+    return (s->high[i] + (s->low[i] + reach)) - (s->high[i] + (s->low[i] - reach));
+}
+
 static bool round_cell(const dc_trajectory *t, const dc_stretch *s, int i, uint64_t *bits) {
-    dc_dtype dtype = t->problem->dtype;
-    double high = s->high[i];
-    double doubt = 2 * dc_trajectory_doubt(t, s->slack[i]);
-    *bits = dc_encode(dtype, high);
-    if (dtype == DC_F64)
-        return high + (s->low[i] - doubt) == high && high + (s->low[i] + doubt) == high;
-    doubt += fabs(high) * 0x1p-51;
-    return doubt < INFINITY && dc_encode(dtype, high - doubt) == dc_encode(dtype, high + doubt);
+    float narrow;
+    double wide;
+    *bits = dc_encode(t->problem->dtype, s->high[i]);
+    return t->problem->dtype == DC_F32 ? round_float(s, i, dc_trajectory_doubt(t), &narrow) == 0
+                                       : round_double(s, i, dc_trajectory_doubt(t), &wide) == 0;
+}
+
+/* Returns whether every cell is decided. */
+static bool round_span(const dc_stretch *s, dc_grid_doubt doubt, const dc_array *output) {
+    if (output->dtype == DC_F32) {
+        float *rounded = (float *)output->data + s->begin;
+        uint32_t open = 0;
+#pragma omp simd reduction(| : open)
+        for (int i = 0; i < s->count; i++)
+            open |= round_float(s, i, doubt, &rounded[i]);
+        return !open;
+    }
+    double *rounded = (double *)output->data + s->begin;
+    double open = 0;
+#pragma omp simd reduction(+ : open)
+    for (int i = 0; i < s->count; i++)
+        open += round_double(s, i, doubt, &rounded[i]);
+    return open == 0;
 }
 
 uint64_t dc_grid_answer(const dc_subject *subject, const char *output, int64_t cell) {
@@ -97,36 +136,51 @@ typedef struct filling {
     const dc_trajectory *t;
     const dc_array *output;
     bool is_previous;
-    bool may_give_minus_zero;
-    uint8_t *open;
+    dc_grid_doubt doubt;
+    uint8_t *open; /* for each cell, or NULL after a single step */
+    int64_t open_count, last_open;
 } filling;
 
+/* After one step a cell shares no work with others, so its own thread asks MPFR. */
+static bool decide_at_once(const filling *f, int64_t cell) {
+    dc_step step = dc_trajectory_step(f->t);
+    dc_exact exact;
+    f->t->oracle->decide(&step, 1, &cell, 1, &exact);
+    dc_put(f->output, cell, exact.bits);
+    return !(exact.flags & DC_UNDECIDED);
+}
+
 static void fill_span(void *user, dc_stretch *s, bool in_rim) {
-    const filling *f = user;
-    const dc_array *start = &f->t->problem->values;
-    bool is_copy = in_rim || (f->is_previous && f->t->step == 0);
-    dc_trajectory_read(f->t, in_rim || f->is_previous, s);
+    filling *f = user;
+    int64_t width = dc_types[f->output->dtype].bytes;
+    if (in_rim || (f->is_previous && f->t->step == 0)) {
+        memcpy((char *)f->output->data + s->begin * width,
+               (const char *)f->t->problem->values.data + s->begin * width,
+               (size_t)(s->count * width));
+        return;
+    }
+    dc_trajectory_read(f->t, f->is_previous, s);
+    if (round_span(s, f->doubt, f->output))
+        return;
     for (int i = 0; i < s->count; i++) {
-        uint64_t bits = dc_get(start, s->begin + i);
-        f->open[s->begin + i] = !is_copy && (!round_cell(f->t, s, i, &bits) ||
-                                             (s->high[i] == 0 && f->may_give_minus_zero));
-        dc_put(f->output, s->begin + i, bits);
+        uint64_t bits;
+        if (round_cell(f->t, s, i, &bits) || (!f->open && decide_at_once(f, s->begin + i)))
+            continue;
+        if (f->open)
+            f->open[s->begin + i] = true;
+        f->last_open = s->begin + i;
+        f->open_count++;
     }
 }
 
-/* The fast oracle gives every zero as +0, which is wrong only where all terms are -0. */
-static bool may_give_minus_zero(const dc_problem *problem) {
-    bool may = true;
-    for (int64_t i = 0; i < problem->grid.tap_count; i++)
-        may &= problem->grid.taps[i].weight < 0;
-    for (int64_t cell = 0; !may && cell < problem->grid.cells; cell++)
-        may = dc_get(&problem->values, cell) == dc_sign_bit(problem->dtype);
-    return may;
+static dc_status give_up(const filling *f, int64_t cell, dc_error *error) {
+    const dc_grid *grid = &f->t->problem->grid;
+    return DC_CANNOT(error, "the oracle could not decide how %s[%s] rounds after so many steps",
+                     f->output->name, dc_point_text(grid, dc_grid_point(grid, cell)).text);
 }
 
-static dc_status decide(const dc_subject *subject, const filling *f, int64_t count,
-                        dc_error *error) {
-    const dc_grid *grid = &subject->problem.grid;
+static dc_status decide(const filling *f, int64_t count, dc_error *error) {
+    const dc_grid *grid = &f->t->problem->grid;
     int64_t *cells = NULL;
     dc_exact *exact = NULL;
     dc_status status = dc_allocate((void **)&cells, count, sizeof *cells, "the oracle", error);
@@ -135,16 +189,14 @@ static dc_status decide(const dc_subject *subject, const filling *f, int64_t cou
     for (int64_t cell = 0, listed = 0; status == DC_OK && listed < count; cell++)
         if (f->open[cell])
             cells[listed++] = cell;
-    dc_trajectory start = dc_trajectory_start(&subject->problem, f->t->oracle, &f->t->limits);
+    dc_trajectory start = dc_trajectory_start(f->t->problem, f->t->oracle, &f->t->limits);
     dc_step first = dc_trajectory_step(&start);
     if (status == DC_OK)
         f->t->oracle->decide(&first, grid->steps - f->is_previous, cells, count, exact);
     for (int64_t i = 0; status == DC_OK && i < count; i++) {
         dc_put(f->output, cells[i], exact[i].bits);
         if (exact[i].flags & DC_UNDECIDED)
-            status = DC_CANNOT(
-                error, "the oracle could not decide how %s[%s] rounds after so many steps",
-                f->output->name, dc_point_text(grid, dc_grid_point(grid, cells[i])).text);
+            status = give_up(f, cells[i], error);
     }
     free(cells);
     free(exact);
@@ -152,14 +204,25 @@ static dc_status decide(const dc_subject *subject, const filling *f, int64_t cou
 }
 
 dc_status dc_grid_answers(const dc_subject *subject, const dc_array *output, dc_error *error) {
-    filling f = {&subject->trajectory, output, strcmp(output->name, "out") != 0,
-                 may_give_minus_zero(&subject->problem)};
-    DC_TRY(dc_allocate((void **)&f.open, output->count, 1, "the oracle", error));
-    dc_each_span(&subject->problem.grid, true, fill_span, &f);
+    const dc_trajectory *t = &subject->trajectory;
+    uint8_t *open = NULL;
     int64_t count = 0;
-    for (int64_t cell = 0; cell < output->count; cell++)
-        count += f.open[cell];
-    dc_status status = decide(subject, &f, count, error);
-    free(f.open);
+    int64_t last = 0;
+    if (!dc_trajectory_is_known(t))
+        DC_TRY(dc_allocate((void **)&open, output->count, 1, "the oracle", error));
+    fenv_t callers = dc_fp_enter();
+    filling f = {t, output, strcmp(output->name, "out") != 0, dc_trajectory_doubt(t), open};
+#pragma omp parallel num_threads(dc_grid_threads(&t->problem->grid)) reduction(+ : count) reduction(max : last)
+    {
+        filling own = f;
+        dc_each_span(&t->problem->grid, fill_span, &own);
+        count = own.open_count;
+        last = own.last_open;
+    }
+    dc_status status = !count ? DC_OK : open ? decide(&f, count, error) : give_up(&f, last, error);
+    if (status == DC_OK && !f.is_previous)
+        status = dc_recheck_rounded(t, output, error);
+    dc_fp_leave(&callers);
+    free(open);
     return status;
 }

@@ -24,6 +24,7 @@ dc_cell_rules dc_cell_rules_for(const dc_subject *subject, const dc_contract *co
                        .is_single = dc_trajectory_is_known(t),
                        .measures = !subject->on_the_way,
                        .max_ulp = subject->on_the_way ? INFINITY : contract->max_ulp,
+                       .doubt = dc_trajectory_doubt(t),
                        .widening = 1,
                        .flush = dc_trajectory_flush(t),
                        .normal = ldexp(1, type->emin)};
@@ -58,6 +59,30 @@ static dc_mark rule_special(const dc_cell_rules *r, const dc_stretch *s, int i, 
                                                                      : DC_MARK_NAN_LOST;
 }
 
+/* For an exponent of up to twice a double's. */
+static double scaled(double x, int exponent) {
+    uint64_t bits[2] = {(uint64_t)(exponent / 2 + 1023) << 52,
+                        (uint64_t)(exponent - exponent / 2 + 1023) << 52};
+    double powers[2];
+    memcpy(powers, bits, sizeof powers);
+    return x * powers[0] * powers[1];
+}
+
+/* Fills in the measures from MPFR, and returns the error. */
+static long double measure_exactly(const dc_cell_rules *r, int64_t cell, double slack,
+                                   dc_cell_ruling *result) {
+    dc_step step = dc_trajectory_step(r->t);
+    dc_exact exact;
+    r->t->oracle->decide(&step, 1, &cell, 1, &exact);
+    long double error = fabsl((dc_cell(r->output, cell) - exact.value) -
+                              exact.residual * dc_power_of_two(exact.ulp_exponent));
+    result->error = (double)error;
+    result->ulp = (double)(error * dc_power_of_two(-exact.ulp_exponent));
+    result->share = (double)(error / slack);
+    result->is_zero = exact.flags & DC_IS_ZERO;
+    return error;
+}
+
 dc_cell_ruling dc_rule_cell(const dc_cell_rules *r, const dc_stretch *s, int i, bool unchanged) {
     int64_t cell = s->begin + i;
     double got = dc_cell(r->output, cell);
@@ -68,30 +93,24 @@ dc_cell_ruling dc_rule_cell(const dc_cell_rules *r, const dc_stretch *s, int i, 
         return result;
     }
     double slack = s->slack[i] > 0 ? s->slack[i] * r->widening + r->underflow : 0;
-    double doubt = dc_trajectory_doubt(r->t, s->slack[i]);
-    long double error = fabs((got - s->high[i]) - s->low[i]);
+    double doubt = dc_doubt_of(r->doubt, s->slack[i]);
     int exponent = dc_ulp_exponent(r->output->dtype, s->high[i], s->low[i]);
-    bool is_vague = r->measures && doubt > dc_power_of_two(exponent - 8);
+    bool is_vague = r->measures && scaled(doubt, -exponent) > 0x1p-8;
+    result.error = fabs((got - s->high[i]) - s->low[i]);
+    result.ulp = scaled(result.error, -exponent);
+    result.share = slack > 0 ? result.error / slack : NAN;
     result.is_zero = s->high[i] == 0 && doubt == 0;
-    if (r->is_single && doubt > 0 && (is_vague || fabsl(error - slack) <= doubt)) {
-        dc_step step = dc_trajectory_step(r->t);
-        dc_exact exact;
-        r->t->oracle->decide(&step, 1, &cell, 1, &exact);
-        exponent = exact.ulp_exponent;
-        error = fabsl((got - exact.value) - exact.residual * dc_power_of_two(exponent));
-        result.is_zero = exact.flags & DC_IS_ZERO;
+    bool is_beyond = result.error > slack + doubt;
+    if (r->is_single && doubt > 0 && (is_vague || fabs(result.error - slack) <= doubt)) {
+        is_beyond = measure_exactly(r, cell, slack, &result) > slack;
         is_vague = false;
-        doubt = 0;
     }
-    result.error = (double)error;
-    if (r->measures && !is_vague && !result.is_zero)
-        result.ulp = (double)(error * dc_power_of_two(-exponent));
-    if (slack > 0)
-        result.share = (double)(error / slack);
+    if (!r->measures || is_vague || result.is_zero)
+        result.ulp = NAN;
 
     bool is_kept = !r->may_flush && got != 0 && fabs(got) < r->normal;
-    if (error > slack + doubt)
-        result.mark = error <= slack + r->flush && (slack > 0 || got == 0) && !is_kept
+    if (is_beyond)
+        result.mark = result.error <= slack + r->flush && (slack > 0 || got == 0) && !is_kept
                           ? DC_MARK_FLUSHED
                       : unchanged && slack == 0 ? DC_MARK_CHANGED
                                                 : DC_MARK_BEYOND;
@@ -101,7 +120,8 @@ dc_cell_ruling dc_rule_cell(const dc_cell_rules *r, const dc_stretch *s, int i, 
         result.mark = DC_MARK_OVERFLOW;
     else if (is_vague && r->max_ulp < INFINITY)
         result.mark = DC_MARK_UNMEASURED;
-    else if (!r->is_single && !(slack <= VACUOUS * fmax(r->t->largest, fabs(s->high[i]))))
+    else if (!r->is_single &&
+             !(slack <= VACUOUS * r->t->largest || slack <= VACUOUS * fabs(s->high[i])))
         result.mark = DC_MARK_VACUOUS;
     return result;
 }

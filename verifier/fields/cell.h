@@ -31,6 +31,7 @@ typedef struct dc_cell_rules {
     bool is_single; /* MPFR can decide a cell */
     bool measures;  /* in ulps */
     double max_ulp;
+    dc_grid_doubt doubt;
     double widening; /* of the bound, for an accumulator that is narrower than the data */
     double underflow;
     double flush;

@@ -1,5 +1,7 @@
 #include "verifier/fields/contrast.h"
 
+#include "verifier/fields/spans.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -17,9 +19,12 @@ typedef struct measuring {
     dc_mapping *mapping; /* or NULL */
 } measuring;
 
-static bool start(measuring *m) {
+static void start(measuring *m) {
     for (int i = 0; i < SUMS; i++)
         m->sums[i] = m->oracle->norms_open();
+}
+
+static bool is_started(const measuring *m) {
     return m->sums[FIELD] && m->sums[REFERENCE] && m->sums[DIFFERENCE];
 }
 
@@ -73,14 +78,19 @@ static void take(measuring *m, int which, const dc_array *array, int64_t begin, 
 static dc_field_norms measure_arrays(const dc_grid_oracle *oracle, const dc_array *field,
                                      const dc_array *reference, dc_mapping *mapping) {
     measuring m = {.oracle = oracle, .mapping = mapping};
-    bool started = start(&m);
-    for (int64_t begin = 0; started && begin < field->count; begin += DC_STRETCH) {
+    start(&m);
+    for (int64_t begin = 0; is_started(&m) && begin < field->count; begin += DC_STRETCH) {
         int count = field->count - begin < DC_STRETCH ? (int)(field->count - begin) : DC_STRETCH;
         take(&m, FIELD, field, begin, count);
         take(&m, REFERENCE, reference, begin, count);
         add(&m, begin, count);
     }
     return finish(&m);
+}
+
+dc_status dc_check_norms(const dc_field_norms *norms, dc_error *error) {
+    return isnan(norms->field.l1 + norms->reference.l1 + norms->difference.l1) ? DC_NO_MEMORY(error)
+                                                                               : DC_OK;
 }
 
 dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
@@ -98,21 +108,52 @@ void dc_contrast_fields(const dc_trajectory *t, const dc_array *field, const dc_
 
 static void measure_span(void *user, dc_stretch *s, bool in_rim) {
     measuring *m = user;
+    size_t bytes = sizeof(double) * (size_t)s->count;
+    if (!is_started(m))
+        return;
     dc_trajectory_read(m->t, in_rim || strcmp(m->output->name, "out") != 0, s);
     take(m, FIELD, m->output, s->begin, s->count);
-    memcpy(m->high[REFERENCE], s->high, sizeof(double) * (size_t)s->count);
-    memcpy(m->low[REFERENCE], s->low, sizeof(double) * (size_t)s->count);
+    if (s->is_zero && !m->mapping->marks &&
+        memcmp((char *)m->high[FIELD], (char *)s->high, bytes) == 0)
+        return;
+    memcpy(m->high[REFERENCE], s->high, bytes);
+    memcpy(m->low[REFERENCE], s->low, bytes);
     add(m, s->begin, s->count);
+}
+
+/* Where a thread had no memory for a sum, the total has none either. */
+static void merge(measuring *total, measuring *part) {
+    for (int i = 0; i < SUMS; i++) {
+        if (total->sums[i] && is_started(part)) {
+            total->oracle->norms_merge(total->sums[i], part->sums[i]);
+            continue;
+        }
+        total->oracle->norms_close(part->sums[i]);
+        total->oracle->norms_close(total->sums[i]);
+        total->sums[i] = NULL;
+    }
+    total->overflows |= part->overflows;
+    dc_mapping_merge(total->mapping, part->mapping);
 }
 
 void dc_contrast_exact(const dc_trajectory *t, const dc_array *output, const uint8_t *marks,
                        dc_contrast *contrast) {
+    const dc_grid *grid = &t->problem->grid;
     dc_mapping mapping;
-    measuring m = {.oracle = t->oracle, .t = t, .output = output, .mapping = &mapping};
-    dc_mapping_start(&mapping, &t->problem->grid, marks);
-    if (start(&m))
-        dc_each_span(&t->problem->grid, false, measure_span, &m);
-    contrast->norms = finish(&m);
+    measuring total = {.oracle = t->oracle, .mapping = &mapping};
+    dc_mapping_start(&mapping, grid, marks);
+    start(&total);
+#pragma omp parallel num_threads(dc_grid_threads(grid))
+    {
+        dc_mapping own;
+        measuring part = {.oracle = t->oracle, .t = t, .output = output, .mapping = &own};
+        dc_mapping_start(&own, grid, marks);
+        start(&part);
+        dc_each_span(grid, measure_span, &part);
+#pragma omp critical(dc_contrast)
+        merge(&total, &part);
+    }
+    contrast->norms = finish(&total);
     dc_mapping_finish(&mapping, &contrast->map);
 }
 

@@ -28,6 +28,9 @@ typedef enum dc_contrast_kind {
 
 extern const char *const dc_contrast_names[];
 
+/* The functions below give norms that are NaN where memory ran out, for which this fails. */
+dc_status dc_check_norms(const dc_field_norms *norms, dc_error *error);
+
 /* Of two arrays of one type and length. */
 dc_field_norms dc_norms_between(const dc_grid_oracle *oracle, const dc_array *field,
                                 const dc_array *reference);

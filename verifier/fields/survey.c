@@ -1,6 +1,7 @@
 #include "verifier/fields/survey.h"
 
 #include "verifier/fields/answers.h"
+#include "verifier/fields/spans.h"
 
 #include <math.h>
 #include <string.h>
@@ -21,9 +22,9 @@ typedef struct tally {
 } tally;
 
 typedef struct survey {
-    dc_cell_rules rules;
+    const dc_cell_rules *rules;
     uint8_t *marks;
-    tally total;
+    tally part; /* of one thread */
 } survey;
 
 /* Ties go to the lower cell, so that threads do not decide which is shown. */
@@ -67,66 +68,108 @@ static void merge(tally *total, const tally *part) {
         total->histogram[bin] += part->histogram[bin];
 }
 
+/* Whether the output has the very bits of a span that has no slack: of zeros, or copied. */
+static bool is_exact(const dc_cell_rules *r, const dc_stretch *s, const void *expected) {
+    int64_t width = dc_types[r->output->dtype].bytes;
+    return memcmp((char *)r->output->data + s->begin * width, expected,
+                  (size_t)(width * s->count)) == 0;
+}
+
 /* Where no ulps are wanted, nearly every span of a single step is right by a wide margin. */
 static bool is_plainly_right(const dc_cell_rules *r, const dc_stretch *s, tally *part) {
-    double got[DC_STRETCH];
-    double share = 0;
-    double margin = dc_trajectory_doubt(r->t, 0x1p-1074);
+    double widened[DC_STRETCH];
+    const double *got = widened;
+    double margin = dc_doubt_of(r->doubt, 0x1p-1074);
+    double most_share = part->max_share * r->widening;
+    double records = 0;
     double failures = 0;
-    size_t width = (size_t)dc_types[r->output->dtype].bytes;
-    if (s->is_zero && memcmp((char *)r->output->data + (size_t)s->begin * width, s->high,
-                             width * (size_t)s->count) == 0)
-        return true;
-    for (int i = 0; i < s->count; i++)
-        got[i] = dc_cell(r->output, s->begin + i);
-#pragma omp simd reduction(max : share) reduction(+ : failures)
+    if (r->output->dtype == DC_F64) {
+        got = (const double *)r->output->data + s->begin;
+    } else {
+        const float *narrow = (const float *)r->output->data + s->begin;
+#pragma omp simd
+        for (int i = 0; i < s->count; i++)
+            widened[i] = narrow[i];
+    }
+#pragma omp simd reduction(+ : failures, records)
     for (int i = 0; i < s->count; i++) {
         double error = fabs((got[i] - s->high[i]) - s->low[i]);
         double slack = s->slack[i];
-        double own = error / (slack + 0x1p-1022);
-        failures += error + (slack > 0 ? margin : 0) <= 0.99 * slack && slack < INFINITY ? 0 : 1;
-        share = own > share ? own : share;
+        double most = slack < INFINITY ? 0.99 * slack : -1;
+        failures += error + (slack > 0 ? margin : 0) <= most ? 0 : 1;
+        records += error >= most_share * slack ? error : 0;
     }
-    part->max_share = failures == 0 ? share / r->widening : 0;
+    /* Few spans hold a new largest share, and only those need to divide. */
+    for (int i = 0; failures == 0 && records > 0 && i < s->count; i++) {
+        double error = fabs((got[i] - s->high[i]) - s->low[i]);
+        double share = error / (s->slack[i] + 0x1p-1022) / r->widening;
+        part->max_share = share > part->max_share ? share : part->max_share;
+    }
     return failures == 0;
+}
+
+/* Reads the span, unless it is a copy. Returns true if that has added all but the cells' marks. */
+static bool tally_at_once(const dc_cell_rules *r, dc_stretch *s, bool unchanged, tally *part) {
+    const dc_array *known = &r->t->now.known;
+    if (unchanged && known->data &&
+        is_exact(r, s, (const char *)known->data + s->begin * dc_types[known->dtype].bytes))
+        return true;
+    dc_trajectory_read(r->t, unchanged, s);
+    if (s->is_zero && is_exact(r, s, s->high)) {
+        part->exact_zeros += s->count;
+        return true;
+    }
+    return !r->measures && r->is_single && is_plainly_right(r, s, part);
 }
 
 static void survey_span(void *user, dc_stretch *s, bool in_rim) {
     survey *all = user;
-    const dc_cell_rules *r = &all->rules;
+    const dc_cell_rules *r = all->rules;
+    tally *part = &all->part;
     bool unchanged = in_rim || r->is_previous;
-    tally part = empty_tally();
-    dc_trajectory_read(r->t, unchanged, s);
-    bool is_plain = !r->measures && r->is_single && is_plainly_right(r, s, &part);
-    if (is_plain && all->marks)
-        memset(all->marks + s->begin, DC_MARK_RIGHT, (size_t)s->count);
-    part.counts[DC_MARK_RIGHT] = is_plain ? s->count : 0;
-    for (int i = 0; !is_plain && i < s->count; i++) {
+    if (tally_at_once(r, s, unchanged, part)) {
+        if (all->marks)
+            memset(all->marks + s->begin, DC_MARK_RIGHT, (size_t)s->count);
+        part->counts[DC_MARK_RIGHT] += s->count;
+        return;
+    }
+    for (int i = 0; i < s->count; i++) {
         dc_cell_ruling cell = dc_rule_cell(r, s, i, unchanged);
         double size = fabs(s->high[i]);
         if (all->marks)
             all->marks[s->begin + i] = (uint8_t)cell.mark;
-        part.counts[cell.mark]++;
-        if (cell.error > part.largest[cell.mark].size)
-            part.largest[cell.mark] = (ranked){cell.error, s->begin + i};
-        if (cell.share > part.max_share)
-            part.max_share = cell.share;
-        if (s->slack[i] > part.widest && size < INFINITY)
-            part.widest = s->slack[i];
+        part->counts[cell.mark]++;
+        if (cell.error > part->largest[cell.mark].size)
+            part->largest[cell.mark] = (ranked){cell.error, s->begin + i};
+        if (cell.share > part->max_share)
+            part->max_share = cell.share;
+        if (s->slack[i] > part->widest && size < INFINITY)
+            part->widest = s->slack[i];
         if (unchanged && cell.mark == DC_MARK_RIGHT && s->slack[i] == 0)
             continue;
-        part.specials += !(size < INFINITY);
-        part.subnormals += size < r->normal && size > s->slack[i];
-        part.exact_zeros += cell.is_zero;
-        part.missed_zeros += cell.is_zero && dc_cell(r->output, s->begin + i) != 0;
+        part->specials += !(size < INFINITY);
+        part->subnormals += size < r->normal && size > s->slack[i];
+        part->exact_zeros += cell.is_zero;
+        part->missed_zeros += cell.is_zero && dc_cell(r->output, s->begin + i) != 0;
         if (isnan(cell.ulp))
             continue;
-        part.histogram[dc_ulp_bin(cell.ulp)]++;
-        if (cell.ulp >= part.worst[DC_WORST_KEPT - 1].size)
-            rank(&part, (ranked){cell.ulp, s->begin + i});
+        part->histogram[dc_ulp_bin(cell.ulp)]++;
+        if (cell.ulp >= part->worst[DC_WORST_KEPT - 1].size)
+            rank(part, (ranked){cell.ulp, s->begin + i});
     }
+}
+
+static tally survey_all(const dc_cell_rules *rules, uint8_t *marks) {
+    const dc_grid *grid = &rules->t->problem->grid;
+    tally total = empty_tally();
+#pragma omp parallel num_threads(dc_grid_threads(grid))
+    {
+        survey own = {rules, marks, empty_tally()};
+        dc_each_span(grid, survey_span, &own);
 #pragma omp critical(dc_survey)
-    merge(&all->total, &part);
+        merge(&total, &own.part);
+    }
+    return total;
 }
 
 static bool keeps_subnormals(const dc_grid *grid, const dc_array *output) {
@@ -142,16 +185,14 @@ static bool keeps_subnormals(const dc_grid *grid, const dc_array *output) {
 static tally take_survey(const dc_subject *subject, const dc_contract *contract,
                          const dc_array *output, uint8_t *marks) {
     const dc_grid *grid = &subject->problem.grid;
-    survey all = {dc_cell_rules_for(subject, contract, output), marks, empty_tally()};
-    dc_each_span(grid, true, survey_span, &all);
-    if (all.total.counts[DC_MARK_FLUSHED] + all.total.counts[DC_MARK_BEYOND] && !grid->is_wave &&
-        keeps_subnormals(grid, output)) {
-        all.rules.underflow += ldexp(dc_trajectory_flush(&subject->trajectory),
-                                     12 - dc_types[output->dtype].precision);
-        all.total = empty_tally();
-        dc_each_span(grid, true, survey_span, &all);
-    }
-    return all.total;
+    dc_cell_rules rules = dc_cell_rules_for(subject, contract, output);
+    tally total = survey_all(&rules, marks);
+    if (!(total.counts[DC_MARK_FLUSHED] + total.counts[DC_MARK_BEYOND]) || grid->is_wave ||
+        !keeps_subnormals(grid, output))
+        return total;
+    rules.underflow +=
+        ldexp(dc_trajectory_flush(&subject->trajectory), 12 - dc_types[output->dtype].precision);
+    return survey_all(&rules, marks);
 }
 
 void dc_mark_cells(const dc_subject *subject, const dc_contract *contract, const dc_array *output,

@@ -1,42 +1,11 @@
 #include "verifier/fields/trajectory.h"
 
-#include "verifier/base/fpmode.h"
+#include "verifier/fields/recheck.h"
+#include "verifier/fields/spans.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Idle threads spin for a while, and would slow the runners down. */
-enum { LEAST_CELLS_FOR_THREADS = 1 << 17 };
-
-static void visit_row(const dc_grid *grid, int64_t row, int64_t from, dc_span_visit visit,
-                      void *user) {
-    int64_t side = grid->shape[2];
-    int64_t to = from + DC_STRETCH < side ? from + DC_STRETCH : side;
-    int64_t rim = grid->boundary == DC_FIXED ? grid->radius[2] : 0;
-    dc_stretch span;
-    while (from < to) {
-        int64_t end = from < rim ? rim : from < side - rim ? side - rim : side;
-        span.begin = row * side + from;
-        span.count = (int)((end < to ? end : to) - from);
-        from += span.count;
-        visit(user, &span, dc_in_rim(grid, dc_grid_point(grid, span.begin)));
-    }
-}
-
-void dc_each_span(const dc_grid *grid, bool parallel, dc_span_visit visit, void *user) {
-    int64_t pieces = (grid->shape[2] + DC_STRETCH - 1) / DC_STRETCH;
-    int64_t count = grid->shape[0] * grid->shape[1] * pieces;
-    bool is_large = parallel && grid->cells >= LEAST_CELLS_FOR_THREADS;
-#pragma omp parallel if (is_large)
-    {
-        fenv_t callers = dc_fp_enter();
-#pragma omp for schedule(guided, 32)
-        for (int64_t i = 0; i < count; i++)
-            visit_row(grid, i / pieces, i % pieces * DC_STRETCH, visit, user);
-        dc_fp_leave(&callers);
-    }
-}
 
 static void know(dc_level *level, const dc_array *array) {
     level->known = *array;
@@ -90,7 +59,9 @@ void dc_trajectory_read(const dc_trajectory *t, bool unchanged, dc_stretch *s) {
 }
 
 static double carry(const dc_trajectory *t, double now, double before, double fresh) {
-    return t->limits.growth * fmax(now, t->problem->grid.is_wave ? before : 0) + fresh;
+    double most = t->problem->grid.is_wave && before > now ? before : now;
+    /* The growth may be infinite. */
+    return most > 0 ? t->limits.growth * most + fresh : fresh;
 }
 
 /* Below 2^-1022 the low parts of products are lost, each by less than 2^-1074. */
@@ -98,8 +69,8 @@ static double next_floor(const dc_trajectory *t) {
     return carry(t, t->now.floor, t->before.floor, (t->limits.underflow + 8) * 0x1p-1070);
 }
 
-double dc_trajectory_doubt(const dc_trajectory *t, double slack) {
-    return slack > 0 ? slack * t->limits.doubt + next_floor(t) : 0;
+dc_grid_doubt dc_trajectory_doubt(const dc_trajectory *t) {
+    return (dc_grid_doubt){t->limits.doubt, next_floor(t)};
 }
 
 double dc_trajectory_flush(const dc_trajectory *t) {
@@ -143,10 +114,19 @@ bool dc_trajectory_tainted(const dc_trajectory *t, bool unchanged, int64_t cell)
 }
 
 static bool has_taint(const dc_level *level) {
-    for (int64_t cell = 0; level->known.data && cell < level->known.count; cell++)
-        if (is_tainted(level, cell))
-            return true;
-    return !level->known.data && level->has_taint;
+    if (!level->known.data)
+        return level->has_taint;
+    const float *floats = level->known.dtype == DC_F32 ? level->known.data : NULL;
+    const double *doubles = level->known.data;
+    /* Only infinity and NaN give something else than 0. */
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t cell = 0; cell < (floats ? level->known.count : 0); cell++)
+        sum += floats[cell] * 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t cell = 0; cell < (floats ? 0 : level->known.count); cell++)
+        sum += doubles[cell] * 0;
+    return sum != 0;
 }
 
 typedef struct advance {
@@ -156,23 +136,42 @@ typedef struct advance {
     double largest;
 } advance;
 
+/* Whether storing an untainted span would change nothing. Pages that stay zero then take no memory.
+ */
+static bool holds(const dc_level *level, const dc_stretch *s) {
+    size_t count = (size_t)s->count;
+    const double *const own[] = {level->high, level->low, level->slack};
+    const void *const wanted[] = {s->high, s->low, s->slack};
+    bool same = !memchr(level->tainted + s->begin, true, count);
+    for (int i = 0; same && i < DC_COUNT(own); i++)
+        same = memcmp((const void *)(own[i] + s->begin), wanted[i], count * sizeof(double)) == 0;
+    return same;
+}
+
 /* The next level takes the place of `before`, of which a cell needs only its own. */
 static void advance_span(void *user, dc_stretch *s, bool in_rim) {
     advance *a = user;
     dc_level *next = &a->t->before;
-    bool weighs_sizes = sizes_count(a->t);
-
-    double largest = 0;
-    double size = 0;
     dc_trajectory_read(a->t, in_rim, s);
-#pragma omp simd reduction(max : largest) reduction(+ : size)
-    for (int i = 0; i < s->count; i++) {
-        double magnitude = fabs(s->high[i]) < INFINITY ? fabs(s->high[i]) : 0;
-        largest = magnitude > largest ? magnitude : largest;
-        size += fabs(s->high[i]) + (weighs_sizes ? s->size[i] : 0);
+    int count = s->is_zero ? 0 : s->count;
+    double largest = a->largest;
+    double records = 0;
+    double size = 0;
+#pragma omp simd reduction(+ : records, size)
+    for (int i = 0; i < count; i++) {
+        records += fabs(s->high[i]) > largest ? 1 : 0;
+        size += fabs(s->high[i]);
     }
-    bool any = false;
+    for (int i = 0; records > 0 && i < count; i++)
+        if (fabs(s->high[i]) > a->largest && isfinite(s->high[i]))
+            a->largest = fabs(s->high[i]);
+    int sizes = sizes_count(a->t) ? count : 0;
+#pragma omp simd reduction(+ : size)
+    for (int i = 0; i < sizes; i++)
+        size += s->size[i];
     bool is_plain = !a->spreads_taint && !is_huge(a->t, size);
+    if (is_plain && (s->is_zero || in_rim) && holds(next, s))
+        return;
     if (is_plain)
         memset(next->tainted + s->begin, 0, (size_t)s->count);
     for (int i = 0; !is_plain && i < s->count; i++) {
@@ -183,24 +182,18 @@ static void advance_span(void *user, dc_stretch *s, bool in_rim) {
             s->slack[i] = INFINITY;
         if (overflows && !tainted && !isfinite(s->high[i]))
             s->high[i] = s->low[i] = 0;
-        any |= next->tainted[s->begin + i] = tainted || overflows;
+        a->has_taint |= next->tainted[s->begin + i] = tainted || overflows;
     }
     size_t bytes = sizeof(double) * (size_t)s->count;
     memcpy(next->high + s->begin, s->high, bytes);
     memcpy(next->low + s->begin, s->low, bytes);
     memcpy(next->slack + s->begin, s->slack, bytes);
-    if (!any && largest == 0)
-        return;
-#pragma omp critical(dc_advance)
-    {
-        a->has_taint |= any;
-        a->largest = fmax(a->largest, largest);
-    }
 }
 
 dc_status dc_trajectory_advance(dc_trajectory *t, dc_error *error) {
     const dc_grid *grid = &t->problem->grid;
     dc_level *next = &t->before;
+    DC_TRY(dc_recheck_sample(t, error));
     if (!next->high) {
         DC_TRY(dc_allocate((void **)&next->high, grid->cells, 3 * sizeof(double) + 1,
                            "the exact field", error));
@@ -208,14 +201,24 @@ dc_status dc_trajectory_advance(dc_trajectory *t, dc_error *error) {
         next->slack = next->low + grid->cells;
         next->tainted = (uint8_t *)(next->slack + grid->cells);
     }
-    advance a = {t, has_taint(&t->now) || (grid->is_wave && has_taint(&t->before))};
-    dc_each_span(grid, true, advance_span, &a);
+    bool spreads_taint = has_taint(&t->now) || (grid->is_wave && has_taint(&t->before));
+    bool tainted = false;
+    double largest = 0;
+#pragma omp parallel num_threads(dc_grid_threads(grid)) reduction(max                              \
+                                                                  : largest) reduction(|           \
+                                                                                       : tainted)
+    {
+        advance a = {t, spreads_taint};
+        dc_each_span(grid, advance_span, &a);
+        tainted = a.has_taint;
+        largest = a.largest;
+    }
     double flush = dc_trajectory_flush(t);
     next->floor = next_floor(t);
     next->flush = flush;
-    next->has_taint = a.has_taint;
+    next->has_taint = tainted;
     next->known.data = NULL;
-    t->largest = a.largest;
+    t->largest = largest;
     move_on(t);
     return DC_OK;
 }

@@ -35,7 +35,15 @@ dc_step dc_trajectory_step(const dc_trajectory *t);
 void dc_trajectory_read(const dc_trajectory *t, bool unchanged, dc_stretch *stretch);
 
 /* How far the oracle's value for a cell of the next step can be from the exact one. */
-double dc_trajectory_doubt(const dc_trajectory *t, double slack);
+typedef struct dc_grid_doubt {
+    double share, floor;
+} dc_grid_doubt;
+
+dc_grid_doubt dc_trajectory_doubt(const dc_trajectory *t);
+
+static inline double dc_doubt_of(dc_grid_doubt doubt, double slack) {
+    return slack > 0 ? slack * doubt.share + doubt.floor : 0;
+}
 
 /* What flushing subnormals can add to an error in the next step. */
 double dc_trajectory_flush(const dc_trajectory *t);
@@ -46,11 +54,5 @@ bool dc_trajectory_tainted(const dc_trajectory *t, bool unchanged, int64_t cell)
 
 /* Whether some legal form may overflow in cell `i` of a stretch. */
 bool dc_may_overflow(const dc_trajectory *t, const dc_stretch *s, int i);
-
-/* A span lies in one row, and wholly inside the rim or outside it. */
-typedef void (*dc_span_visit)(void *user, dc_stretch *span, bool in_rim);
-
-/* With `parallel`, on several threads if the grid is large. */
-void dc_each_span(const dc_grid *grid, bool parallel, dc_span_visit visit, void *user);
 
 #endif

@@ -1,5 +1,6 @@
 #include "verifier/history/changes.h"
 
+#include "verifier/base/sorting.h"
 #include "verifier/history/circumstances.h"
 #include "verifier/history/likeness.h"
 #include "verifier/history/pairing.h"
@@ -96,11 +97,6 @@ static dc_status note_shard(dc_pool *pool, dc_outline *run, const dc_outline *ot
     return run->lacks ? DC_OK : DC_NO_MEMORY(error);
 }
 
-static void sort(dc_items *changes) {
-    if (changes->count)
-        qsort(changes->at, (size_t)changes->count, sizeof *changes->at, by_gravity);
-}
-
 dc_status dc_find_changes(dc_run_ref before, dc_run_ref after, dc_changes *changes,
                           dc_error *error) {
     dc_changes *c = changes;
@@ -114,8 +110,8 @@ dc_status dc_find_changes(dc_run_ref before, dc_run_ref after, dc_changes *chang
     for (int i = 0; i < pairs.count; i++)
         DC_TRY(classify(c, pairs.at[i], error));
     DC_TRY(dc_store_end_reading(after.store, error));
-    sort(&c->changed);
-    sort(&c->uncompared);
+    dc_items_sort(&c->changed, by_gravity);
+    dc_items_sort(&c->uncompared, by_gravity);
     bool open = !c->same || c->after.extra_failures || *c->before.lacks || *c->after.lacks;
     for (int gap = DC_GAP_ERROR; gap < DC_GAPS; gap++)
         open |= c->gaps[gap] > 0;

@@ -1,5 +1,7 @@
 #include "verifier/history/circumstances.h"
 
+#include "verifier/base/sorting.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +17,6 @@ static dc_status add_shift(dc_changes *c, const char *name, const char *before, 
                               dc_pool_copy(&c->pool, &shift, sizeof shift), error);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(void *const *)a, *(void *const *)b);
-}
-
 static const char *const traits[] = {"device", "model", "library", "launcher", "label", "version"};
 
 /* The values that the run's cases have for one of the traits. NULL without memory. */
@@ -32,8 +30,7 @@ static const char *values_of(dc_pool *pool, const dc_outline *run, int trait) {
         if (*all[trait] && dc_items_intern(pool, &values, &all[trait], &error) != DC_OK)
             return NULL;
     }
-    if (values.count)
-        qsort(values.at, (size_t)values.count, sizeof *values.at, by_text);
+    dc_items_sort(&values, dc_by_text);
     const char *list = "";
     for (int i = 0; list && i < values.count; i++)
         list = dc_pool_print(pool, "%s%s%s", list, i ? "; " : "", (char *)values.at[i]);
@@ -79,6 +76,8 @@ dc_status dc_add_circumstances(dc_changes *c, dc_error *error) {
     DC_TRY(add_environment(c, error));
     DC_TRY(note_run(c, &c->before, "first", error));
     DC_TRY(note_run(c, &c->after, "second", error));
+    if (c->before.is_timed || c->after.is_timed)
+        NOTE(c, "this comparison is of bits, and says nothing of times or their gates");
     if (c->partly)
         NOTE(c,
              "%" PRId64 " case%s that stayed the same could be compared on only some worker counts",

@@ -5,7 +5,7 @@
 
 typedef enum likeness { UNKNOWN, SAME, PERHAPS_CHANCE, DIFFERENT } likeness;
 
-bool dc_varies(const dc_outline_case *c) {
+static bool varies(const dc_outline_case *c) {
     return c->repeatable == DC_FAIL || c->repeatable == DC_ALLOWED;
 }
 
@@ -14,7 +14,7 @@ bool dc_is_expected_to_fail(const dc_outline_case *c) {
 }
 
 bool dc_may_vary(const dc_outline_case *c) {
-    return !c->must_repeat || (dc_varies(c) && c->verdict == DC_XFAIL);
+    return !c->must_repeat || (varies(c) && c->verdict == DC_XFAIL);
 }
 
 bool dc_has_bits(const dc_outline_case *c) {
@@ -128,9 +128,9 @@ static void compare_repeatability(dc_change *change, bool lenient) {
     const dc_outline_case *a = change->before;
     const dc_outline_case *b = change->after;
     bool lost = lenient ? change->kinds & DC_BIT(DC_CHANGE_UNREPEATABLE) && !seeded_vary(a)
-                        : a->repeatable == DC_PASS && dc_varies(b);
-    bool gained = lenient ? change->kinds & DC_BIT(DC_CHANGE_REPEATABLE) && !dc_varies(b)
-                          : dc_varies(a) && b->repeatable == DC_PASS;
+                        : a->repeatable == DC_PASS && varies(b);
+    bool gained = lenient ? change->kinds & DC_BIT(DC_CHANGE_REPEATABLE) && !varies(b)
+                          : varies(a) && b->repeatable == DC_PASS;
     change->kinds &= ~(DC_BIT(DC_CHANGE_UNREPEATABLE) | DC_BIT(DC_CHANGE_REPEATABLE));
     change->kinds |= lost     ? DC_BIT(DC_CHANGE_UNREPEATABLE)
                      : gained ? DC_BIT(DC_CHANGE_REPEATABLE)
@@ -166,7 +166,7 @@ void dc_compare_cases(dc_change *change) {
     /* Free schedules show a known variation, or mixed answers to NaN, only some of the time. */
     bool by_chance = !change->kinds && (ran_freely(a) || ran_freely(b));
     bool expected = dc_is_expected_to_fail(a) && dc_is_expected_to_fail(b);
-    if (a->verdict != b->verdict && !(by_chance && expected && (dc_varies(a) || dc_varies(b))))
+    if (a->verdict != b->verdict && !(by_chance && expected && (varies(a) || varies(b))))
         change->kinds |= DC_BIT(DC_CHANGE_VERDICT);
     bool may_mix = lenient && (expected || (!a->must_keep_nan && !b->must_keep_nan)) &&
                    (is_mixed(a->nan_behaviour) || is_mixed(b->nan_behaviour));

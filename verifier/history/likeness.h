@@ -4,7 +4,6 @@
 
 #include "verifier/history/changes.h"
 
-bool dc_varies(const dc_outline_case *c);
 bool dc_is_expected_to_fail(const dc_outline_case *c);
 
 /* Whether its contract, or an expected failure, lets the case vary. */

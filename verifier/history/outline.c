@@ -84,6 +84,7 @@ static void read_heading(reading *r, dc_outline *o) {
         o->started = text_of(r, 2, NULL);
         o->verdict = text_of(r, 3, NULL);
     }
+    o->is_timed = dc_db_number(store, "SELECT ? IN " DC_SQL_TIMED_RUNS, o->run.id);
     for (dc_rows *rows = dc_store_query(store, DC_QUERY_ENVIRONMENT, o->run.id); next(r, rows);) {
         dc_fact fact = {text_of(r, 0, NULL), text_of(r, 1, NULL)};
         keep(r, &o->environment, &fact, sizeof fact);

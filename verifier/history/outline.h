@@ -47,6 +47,7 @@ typedef struct dc_outline {
     dc_items cases;      /* without the extra rounds of a sweep */
     int64_t extra_cases; /* in those rounds */
     int64_t extra_failures;
+    bool is_timed;
 } dc_outline;
 
 /* All of it lives in the pool. */

@@ -17,8 +17,8 @@ static dc_status find_old(dc_store *store, const dc_retention *retention, dc_poo
         "SELECT *, (SELECT count(*) FROM results WHERE results.run_id = r.run_id) AS cases FROM ("
         " SELECT runs.*, total(finished IS NOT NULL AND run_id NOT IN (SELECT run_id"
         "   FROM sweep_shards WHERE state IN ('missing', 'unfinished')))"
-        "  OVER (PARTITION BY suite, iif(shards > 1, only_shard, NULL) ORDER BY started DESC, "
-        "run_id DESC"
+        "  OVER (PARTITION BY suite, iif(shards > 1, only_shard, NULL),"
+        "   run_id IN " DC_SQL_TIMED_RUNS " ORDER BY started DESC, run_id DESC"
         "  ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS newer"
         " FROM runs LEFT JOIN sweeps USING (run_id)) AS r"
         " WHERE newer >= ?1 AND (?1 = 0 OR run_id <> (" DC_SQL_LAST_RUN ")) AND (?2 = 0 OR"
@@ -83,10 +83,11 @@ static dc_status shrink(dc_store *store, dc_pruning *pruning, dc_error *error) {
         pruning->removed.count || dc_rows_number(dc_db_statement(store, "PRAGMA freelist_count"));
     bool in_use = worthwhile && has_live_run(store);
     DC_TRY(dc_store_end_reading(store, error));
+    dc_error why_not;
     if (in_use)
         dc_print(pruning->unshrunk, sizeof pruning->unshrunk, "a run is being written to it");
-    else if (worthwhile && sqlite3_exec(store->db, "VACUUM", NULL, NULL, NULL) != SQLITE_OK)
-        dc_print(pruning->unshrunk, sizeof pruning->unshrunk, "%s", sqlite3_errmsg(store->db));
+    else if (worthwhile && dc_db_vacuum(store, &why_not) != DC_OK)
+        dc_print(pruning->unshrunk, sizeof pruning->unshrunk, "%s", why_not.message);
     return DC_OK;
 }
 

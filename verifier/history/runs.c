@@ -78,6 +78,8 @@ int64_t dc_earlier_run(dc_store *store, int64_t run_id) {
     dc_rows *row = dc_db_query(store,
                                "SELECT a.run_id FROM runs AS a, runs AS b WHERE b.run_id = ?"
                                " AND (a.started, a.run_id) < (b.started, b.run_id)"
+                               " AND (a.run_id IN " DC_SQL_TIMED_RUNS ") ="
+                               "  (b.run_id IN " DC_SQL_TIMED_RUNS ")"
                                " ORDER BY a.suite IS b.suite DESC, a.started DESC, a.run_id DESC",
                                run_id);
     for (int tried = 0; best_fit < 15 && tried < MOST_CANDIDATES && dc_rows_next(row);

@@ -15,8 +15,9 @@ typedef struct dc_run_ref {
 dc_status dc_open_run(const char *name, const char *db, dc_run_ref *run, dc_error *error);
 
 /* The run of the same store to show changes from, or 0 if no earlier one shares a case. It is the
- * latest of those that fit best: complete, with the same cases, on the same platforms. A failure
- * shows in dc_store_end_reading. */
+ * latest of those that fit best: complete, with the same cases, on the same platforms. `time`
+ * checks with too few repetitions to stand for another run, so its runs fit only each other. A
+ * failure shows in dc_store_end_reading. */
 int64_t dc_earlier_run(dc_store *store, int64_t run_id);
 
 #endif

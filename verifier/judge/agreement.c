@@ -33,7 +33,7 @@ static void compare_column(const dc_subject *subject, const dc_array *out, int64
     double ulps = dc_ulps_between(subject, group, low, high);
     bool is_first = found->columns++ == found->with_nan;
     found->only_in_zeros += same_value;
-    if (subject->exact[group].flags & DC_HAS_NAN) {
+    if (dc_subject_exact(subject, group).flags & DC_HAS_NAN) {
         found->first_with_nan = found->with_nan++ ? found->first_with_nan : column;
     } else if (is_first || ulps > found->ulps) {
         found->widest = column;
@@ -88,7 +88,7 @@ void dc_example_offer(dc_example *example, const dc_subject *subject, const dc_a
     if (example->count && example->n <= pes->width)
         return;
     *example = (dc_example){pes->size, pes->width, column % pes->width,
-                            subject->exact[dc_pe_element(pes, column, pes->start)].bits};
+                            dc_subject_exact(subject, dc_pe_element(pes, column, pes->start)).bits};
     for (int64_t rank = 0; rank < pes->size && example->count < DC_EXAMPLE_ROWS; rank++) {
         uint64_t input = held_by(pes, values, column, rank);
         if (pes->size > DC_EXAMPLE_ROWS && dc_is_finite(values->dtype, input) &&

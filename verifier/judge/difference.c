@@ -6,17 +6,17 @@
 static void classify(const dc_subject *subject, const dc_contract *contract, int64_t group,
                      uint64_t a, uint64_t b, dc_difference *difference) {
     const dc_problem *problem = &subject->problem;
-    const dc_exact *exact = &subject->exact[group];
+    dc_exact exact = dc_subject_exact(subject, group);
     long double gap = fabsl(dc_decode(problem->dtype, a) - dc_decode(problem->dtype, b));
     if (dc_same_value(problem->dtype, a, b))
         difference->in_sign_of_zero++;
-    else if (exact->flags & DC_HAS_NAN)
+    else if (exact.flags & DC_HAS_NAN)
         difference->in_nan++;
     else if (!dc_order_matters(subject, group, contract->accumulator))
         difference->where_order_cannot_matter++;
     else if (problem->reduce != DC_PROD)
-        difference->by_half_a_term += 2 * gap * (problem->reduce == DC_MEAN ? exact->terms : 1) >=
-                                      (exact->up + exact->down) / exact->terms;
+        difference->by_half_a_term += 2 * gap * (problem->reduce == DC_MEAN ? exact.terms : 1) >=
+                                      (exact.up + exact.down) / exact.terms;
 }
 
 static uint64_t values_between(dc_dtype dtype, uint64_t a, uint64_t b) {
@@ -50,16 +50,17 @@ static void compare_forms(const dc_arrays *first, const dc_arrays *second, char 
 
 void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc_arrays *first,
                 const dc_arrays *second, dc_difference *difference) {
-    bool opaque = subject->problem.op->opaque;
+    /* Without groups or cells, outputs are compared as they are. */
+    bool plain = subject->problem.op->opaque || subject->problem.op->sparse;
     uint64_t widest = 0;
     *difference = (dc_difference){0};
-    for (int side = 0; opaque && side < 2; side++)
+    for (int side = 0; plain && side < 2; side++)
         compare_forms(side ? second : first, side ? first : second, difference->in_form,
                       sizeof difference->in_form);
     for (int o = 0; o < first->count && o < second->count; o++) {
         const dc_array *a = &first->items[o];
         const dc_array *b = &second->items[o];
-        int64_t count = !opaque                ? subject->problem.groups.count
+        int64_t count = !plain                 ? subject->problem.groups.count
                         : a->dtype == b->dtype ? a->count
                                                : 0;
         for (int64_t i = 0; i < a->count && i < b->count && i < count; i++) {
@@ -68,18 +69,18 @@ void dc_compare(const dc_subject *subject, const dc_contract *contract, const dc
             if (difference->elements < DC_VARYING_KEPT)
                 difference->first[difference->elements] = dc_witness_of(subject, contract, b, i);
             difference->elements++;
-            if (o == 0 && subject->exact)
+            if (o == 0 && dc_has_groups(subject))
                 classify(subject, contract, i, dc_get(a, i), dc_get(b, i), difference);
             difference->in_sign_of_zero +=
-                opaque && dc_same_value(a->dtype, dc_get(a, i), dc_get(b, i));
+                plain && dc_same_value(a->dtype, dc_get(a, i), dc_get(b, i));
             /* A difference in `out` says more than any in an output of structure. */
             uint64_t apart =
-                o == 0 || opaque ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;
+                o == 0 || plain ? values_between(a->dtype, dc_get(a, i), dc_get(b, i)) : 1;
             if (apart > widest) {
                 widest = apart;
                 difference->widest = dc_witness_of(subject, contract, b, i);
                 difference->other_bits = dc_get(a, i);
-                difference->ulps = opaque ? dc_ulps_apart(a->dtype, dc_get(a, i), dc_get(b, i))
+                difference->ulps = plain ? dc_ulps_apart(a->dtype, dc_get(a, i), dc_get(b, i))
                                    : o == 0
                                        ? dc_ulps_between(subject, i, dc_get(a, i), dc_get(b, i))
                                        : 0;

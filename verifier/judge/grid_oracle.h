@@ -39,7 +39,7 @@ enum { DC_STRETCH = 440 };
 typedef struct dc_stretch {
     int64_t begin;
     int count;
-    bool is_zero; /* the oracle found every cell to be exactly 0, without slack */
+    bool is_zero; /* the oracle found every cell to be exactly +0, without slack */
     _Alignas(64) double high[DC_STRETCH], low[DC_STRETCH], slack[DC_STRETCH], size[DC_STRETCH];
 } dc_stretch;
 
@@ -54,7 +54,8 @@ typedef struct dc_norm_sums dc_norm_sums;
 struct dc_grid_oracle {
     dc_step_limits (*limits)(const dc_problem *problem);
 
-    /* In double-double: fills in a stretch, which lies in one row and outside the rim. */
+    /* Fills in a stretch, which lies in one row and outside the rim. A zero without slack has its
+     * right sign. A term that is not finite makes a wave's cell NaN. */
     void (*estimate)(const dc_step *step, dc_stretch *stretch);
 
     /* In MPFR: the exact results of some cells, `steps` steps on from known levels. Of `terms`,
@@ -64,10 +65,14 @@ struct dc_grid_oracle {
 
     /* NULL when memory runs out. */
     dc_norm_sums *(*norms_open)(void);
-    /* Adds the finite numbers high + low, where |low| is no more than |high|. */
+    /* Adds a stretch of finite numbers high + low, where |low| is no more than |high|. */
     void (*norms_add)(dc_norm_sums *sums, const double *high, const double *low, int count);
+    /* Adds `part` to the sums, and frees it. */
+    void (*norms_merge)(dc_norm_sums *sums, dc_norm_sums *part);
     /* Rounds each once, and frees the sums, which may be NULL. */
     dc_norms (*norms_close)(dc_norm_sums *sums);
+
+    const dc_grid_oracle *authority; /* that it is held to, or NULL */
 };
 
 #endif

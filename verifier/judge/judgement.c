@@ -1,6 +1,8 @@
 #include "verifier/judge/judgement.h"
 
 #include "verifier/fields/survey.h"
+#include "verifier/judge/sieve.h"
+#include "verifier/judge/sparse.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,8 +18,10 @@ static dc_witness describe(const dc_subject *subject, const dc_contract *contrac
                           .ulp = ruling ? ruling->ulp : NAN,
                           .share = ruling ? ruling->share : NAN,
                           .condition = NAN};
-    if (ruling && isfinite(ruling->error))
-        witness.condition = dc_condition(subject, index);
+    if (ruling && isfinite(ruling->error)) {
+        dc_exact exact = dc_subject_exact(subject, index);
+        witness.condition = dc_condition(&subject->problem, &exact);
+    }
     return witness;
 }
 
@@ -28,6 +32,8 @@ dc_witness dc_witness_of(const dc_subject *subject, const dc_contract *contract,
                             NAN,          NAN,   NAN,           .unjudged = true};
     if (subject->problem.op->on_grid)
         return dc_cell_witness(subject, contract, output, index);
+    if (subject->problem.op->sparse)
+        return dc_sparse_witness(&subject->problem, output, index);
     if (strcmp(output->name, "out") != 0)
         return describe(subject, contract, output, index, NULL);
     dc_ruling ruling = dc_rule(subject, contract, index, dc_get(output, index));
@@ -52,6 +58,13 @@ static void keep_among_worst(dc_judgement *judgement, const dc_witness *witness)
     judgement->worst[place] = *witness;
 }
 
+static bool is_worst_violation(const dc_judgement *judgement, const dc_ruling *ruling) {
+    for (uint32_t checks = ruling->violated; checks; checks &= checks - 1)
+        if (outranks(ruling->ulp, &judgement->checks[__builtin_ctz(checks)].worst))
+            return true;
+    return false;
+}
+
 static void count_checks(dc_judgement *judgement, const dc_ruling *ruling,
                          const dc_witness *witness) {
     uint32_t touched = ruling->held | ruling->violated | ruling->undecided;
@@ -60,7 +73,7 @@ static void count_checks(dc_judgement *judgement, const dc_ruling *ruling,
         dc_tally *tally = &judgement->checks[check];
         if (ruling->violated & DC_BIT(check)) {
             tally->violated++;
-            if (outranks(witness->ulp, &tally->worst)) {
+            if (outranks(ruling->ulp, &tally->worst)) {
                 tally->worst = *witness;
                 tally->why = ruling->why;
             }
@@ -73,16 +86,16 @@ static void count_checks(dc_judgement *judgement, const dc_ruling *ruling,
     }
 }
 
-static void judge_element(const dc_subject *subject, const dc_contract *contract,
-                          const dc_array *out, int64_t index, dc_judgement *judgement,
-                          dc_curves *curves) {
-    const dc_exact *exact = &subject->exact[index];
+static dc_ruling judge_element(const dc_subject *subject, const dc_contract *contract,
+                               const dc_array *out, int64_t index, dc_judgement *judgement,
+                               dc_curves *curves) {
+    dc_exact exact = dc_subject_exact(subject, index);
     uint64_t bits = dc_get(out, index);
-    dc_ruling ruling = dc_rule(subject, contract, index, bits);
+    dc_ruling ruling = dc_rule_on(subject, contract, &exact, bits);
     unsigned newly_seen = ruling.nan_seen & ~judgement->nan_seen;
     bool among_worst = outranks(ruling.ulp, &judgement->worst[DC_WORST_KEPT - 1]);
     dc_witness witness = {0};
-    if (among_worst || newly_seen || ruling.violated)
+    if (among_worst || newly_seen || is_worst_violation(judgement, &ruling))
         witness = describe(subject, contract, out, index, &ruling);
     if (among_worst)
         keep_among_worst(judgement, &witness);
@@ -95,32 +108,33 @@ static void judge_element(const dc_subject *subject, const dc_contract *contract
 
     count_checks(judgement, &ruling, &witness);
     if (curves)
-        dc_curves_add(curves, subject, index, &ruling);
+        dc_curves_add(curves, &subject->problem, index, &exact, &ruling);
     if (!isnan(ruling.ulp))
         judgement->histogram[dc_ulp_bin(ruling.ulp)]++;
     if (ruling.share > judgement->max_share || isnan(judgement->max_share))
         judgement->max_share = ruling.share;
     judgement->nan_seen |= ruling.nan_seen;
-    judgement->decided += !ruling.undecided && exact->terms;
+    judgement->decided += !ruling.undecided && exact.terms;
     judgement->wrong += ruling.wrong;
     judgement->blind += ruling.blind;
-    if ((exact->flags & DC_IS_ZERO) && exact->terms && dc_types[out->dtype].is_float) {
+    if ((exact.flags & DC_IS_ZERO) && exact.terms && dc_types[out->dtype].is_float) {
         judgement->exact_zeros++;
         judgement->missed_zeros += !dc_is_zero(out->dtype, bits);
     }
+    return ruling;
 }
 
 /* Any position in the group that holds the kernel's own result is right. */
 static bool arg_is_right(const dc_subject *subject, const dc_contract *contract, int64_t group,
                          uint64_t result, int64_t arg) {
     const dc_problem *problem = &subject->problem;
-    const dc_exact *exact = &subject->exact[group];
-    bool found_nothing =
-        exact->terms == 0 || ((exact->flags & DC_ONLY_NAN) && !dc_is_nan(problem->dtype, result));
-    if (found_nothing && arg == problem->groups.length)
+    int64_t terms = dc_group_terms(problem, group);
+    if (arg == problem->groups.length &&
+        (terms == 0 || (!dc_is_nan(problem->dtype, result) &&
+                        dc_subject_exact(subject, group).flags & DC_ONLY_NAN)))
         return true;
     bool may_flush = !dc_requires(contract, DC_CHECK_SUBNORMALS);
-    for (int64_t term = 0; term < exact->terms; term++)
+    for (int64_t term = 0; term < terms; term++)
         if (dc_group_position(problem, group, term) == arg)
             return (may_flush ? dc_same_flushed : dc_same_value)(
                 problem->dtype, dc_group_term(problem, group, term), result);
@@ -161,6 +175,68 @@ static void judge_bystander(const dc_subject *subject, const dc_contract *contra
                           "a PE outside the team did not keep its input");
 }
 
+/* Counts the plain kinds that have been met often enough, and lists the places of the others. */
+static int pick_out(const uint8_t *kinds, int count, int64_t met[DC_PLAIN_KINDS],
+                    uint16_t places[DC_SIFTED]) {
+    int picked = 0;
+    int counts[DC_PLAIN_KINDS] = {0};
+    for (int i = 0; i < count; i++) {
+        counts[DC_PLAINLY_EMPTY] += kinds[i] == DC_PLAINLY_EMPTY;
+        counts[DC_PLAINLY_EXACT] += kinds[i] == DC_PLAINLY_EXACT;
+        places[picked] = (uint16_t)i;
+        picked += kinds[i] == DC_NOT_PLAIN;
+    }
+    bool needs_some = false;
+    for (int kind = DC_NOT_PLAIN + 1; kind < DC_PLAIN_KINDS; kind++)
+        needs_some |= counts[kind] && met[kind] < DC_WORST_KEPT;
+    if (!needs_some) {
+        met[DC_PLAINLY_EMPTY] += counts[DC_PLAINLY_EMPTY];
+        met[DC_PLAINLY_EXACT] += counts[DC_PLAINLY_EXACT];
+        return picked;
+    }
+    picked = 0;
+    for (int i = 0; i < count; i++)
+        if (++met[kinds[i]] <= DC_WORST_KEPT || kinds[i] == DC_NOT_PLAIN)
+            places[picked++] = (uint16_t)i;
+    return picked;
+}
+
+/* Returns how many are bystanders'. Of elements that are plainly right in one way, the first few
+ * fill the places of the worst, and the rest are only counted. */
+static int64_t judge_elements(const dc_subject *subject, const dc_contract *contract,
+                              const dc_array *out, dc_judgement *judgement, dc_curves *curves) {
+    int64_t met[DC_PLAIN_KINDS] = {0};
+    dc_ruling rulings[DC_PLAIN_KINDS] = {{0}};
+    uint8_t kinds[DC_SIFTED];
+    uint16_t places[DC_SIFTED];
+    int64_t bystanders = 0;
+    dc_sieve sieve;
+    dc_sieve_open(&sieve, subject, contract);
+    for (int64_t first = 0, count; first < out->count; first += count) {
+        count = dc_sift(&sieve, out, first, kinds);
+        for (int next = 0, picked = pick_out(kinds, (int)count, met, places); next < picked;
+             next++) {
+            int i = places[next];
+            if (dc_is_bystander(&subject->problem.groups.pes, first + i)) {
+                judge_bystander(subject, contract, out, first + i, judgement);
+                bystanders++;
+            } else {
+                rulings[kinds[i]] =
+                    judge_element(subject, contract, out, first + i, judgement, curves);
+            }
+        }
+    }
+    dc_sieve_close(&sieve);
+    for (int kind = DC_NOT_PLAIN + 1; kind < DC_PLAIN_KINDS; kind++) {
+        int64_t more = met[kind] > DC_WORST_KEPT ? met[kind] - DC_WORST_KEPT : 0;
+        for (int check = 0; check < DC_CHECKS; check++)
+            judgement->checks[check].held += rulings[kind].held & DC_BIT(check) ? more : 0;
+        judgement->histogram[0] += isnan(rulings[kind].ulp) ? 0 : more;
+        judgement->decided += kind == DC_PLAINLY_EMPTY ? 0 : more;
+    }
+    return bystanders;
+}
+
 /* Without an oracle, there is only what can be compared. All NaNs count as one value. */
 static void count_comparable(const dc_arrays *outputs, dc_judgement *judgement) {
     *judgement = (dc_judgement){.max_share = NAN};
@@ -187,6 +263,10 @@ void dc_judge_and_plot(const dc_subject *subject, const dc_contract *contract,
         dc_judge_grid(subject, contract, outputs, judgement);
         return;
     }
+    if (subject->problem.op->sparse) {
+        dc_judge_sparse(&subject->problem, outputs, judgement);
+        return;
+    }
     const dc_array *out = &outputs->items[0];
     int64_t groups = subject->problem.groups.count;
     *judgement = (dc_judgement){.elements = groups, .max_share = NAN};
@@ -199,23 +279,13 @@ void dc_judge_and_plot(const dc_subject *subject, const dc_contract *contract,
             return;
         }
 
-    int64_t empty = 0;
-    int64_t bystanders = 0;
-    for (int64_t index = 0; index < groups; index++) {
-        if (dc_is_bystander(&subject->problem.groups.pes, index)) {
-            judge_bystander(subject, contract, out, index, judgement);
-            bystanders++;
-            continue;
-        }
-        judge_element(subject, contract, out, index, judgement, curves);
-        empty += subject->exact[index].terms == 0;
-    }
+    int64_t bystanders = judge_elements(subject, contract, out, judgement, curves);
     for (int i = 1; i < outputs->count; i++)
         judge_structure(subject, contract, out, &outputs->items[i], judgement);
 
     /* Empty groups are no evidence about values, unless there is nothing else. Nor do a few
      * groups that happen not to round amount to a check of a rounded result's exactness. */
-    if (empty == groups)
+    if (dc_longest_group(&subject->problem) == 0)
         judgement->decided = groups;
     dc_tally *exact = &judgement->checks[DC_CHECK_EXACT];
     if (dc_rounds(out->dtype, subject->problem.reduce) && exact->held < groups - bystanders)

@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_JUDGE_JUDGEMENT_H
 #define DC_VERIFIER_JUDGE_JUDGEMENT_H
 
+#include "verifier/causes/cause.h"
 #include "verifier/judge/ruling.h"
 #include "verifier/plots/curves.h"
 
@@ -44,11 +45,16 @@ typedef struct dc_judgement {
     double carried_bound; /* over a grid's steps, as a share of its largest value; 0 for one step */
     bool limit_open;      /* some cell could not be held to the ulp limit */
     bool lost_track; /* after so many steps, the oracle no longer knows the exact field to an ulp */
+
+    /* Of a sparse matrix that breaks `exact`: where it is first wrong, and why. */
+    char place[240];
+    dc_diagnosis diagnosis;
 } dc_judgement;
 
 int dc_ulp_bin(double ulp);
 
-/* `outputs` holds `out` first, then any of the operation's others. */
+/* `outputs` holds `out` first, then any of the operation's others. Of a sparse matrix, it holds
+ * all. */
 void dc_judge(const dc_subject *subject, const dc_contract *contract, const dc_arrays *outputs,
               dc_judgement *judgement);
 

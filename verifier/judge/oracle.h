@@ -12,13 +12,18 @@ enum {
     DC_UNDECIDED = 16 /* the oracle could not decide the rounding */
 };
 
+/* Stands for the grain of a sum whose `up` or `down` is 2^54 times it or more, so that it can round
+ * in every type. */
+enum { DC_FINEST_GRAIN = INT16_MIN };
+
 /* What the oracle knows of one group. None of it depends on a contract. */
 typedef struct dc_exact {
     /* The exact result is value + residual * 2^ulp_exponent. `value` is what `bits` holds, but
      * stays finite where that overflows. */
     long double value;
     /* How far partial results can go. Sums: the total of the positive terms, and of the negative
-     * ones' magnitudes. Products: that of the magnitudes above 1, and of the nonzero ones below. */
+     * ones' magnitudes, rounded up to 53 bits. Products: that of the magnitudes above 1, and of the
+     * nonzero ones below. */
     long double up;
     long double down;
     double residual;
@@ -27,7 +32,7 @@ typedef struct dc_exact {
     int64_t terms;
     int64_t subnormal_terms;
     int32_t ulp_exponent;
-    int16_t grain; /* every finite term is a multiple of 2^grain */
+    int16_t grain; /* every finite term is a multiple of 2^grain; see DC_FINEST_GRAIN */
     int16_t least; /* every nonzero term is at least 2^least */
     uint32_t flags;
 } dc_exact;
@@ -42,11 +47,17 @@ typedef struct dc_bound {
 typedef struct dc_grid_oracle dc_grid_oracle;
 
 typedef struct dc_oracle {
-    /* Fills in one dc_exact for each group, whatever the caller's floating-point mode. */
-    void (*solve)(const dc_problem *problem, dc_exact *exact);
+    /* Fills in a dc_exact for each of `count` groups, whatever the caller's floating-point mode. */
+    void (*solve)(const dc_problem *problem, int64_t first, int64_t count, dc_exact *exact);
+    /* Only the bits of one batch row of a scatter, whose `size` elements `out` has room for, from
+     * its index. Returns false if it has no short way to them. May be NULL. */
+    bool (*answer_row)(const dc_problem *problem, int64_t row, void *out);
     /* For a floating-point sum, mean or product of at least one term. */
     dc_bound (*bound)(const dc_problem *problem, const dc_exact *exact, dc_dtype accumulator);
     const dc_grid_oracle *grids;
+    /* With more groups than this, and short ones, it is asked for each again rather than kept. */
+    int64_t most_kept;
+    const struct dc_oracle *authority; /* that it is audited against, or NULL */
 } dc_oracle;
 
 #endif

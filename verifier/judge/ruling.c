@@ -247,11 +247,11 @@ static void rule_rounded(hearing *h) {
         leave_open(h, ACCURACY, "the bound says nothing for so many terms in this accumulator");
 }
 
-dc_ruling dc_rule(const dc_subject *subject, const dc_contract *contract, int64_t group,
-                  uint64_t bits) {
+dc_ruling dc_rule_on(const dc_subject *subject, const dc_contract *contract, const dc_exact *exact,
+                     uint64_t bits) {
     hearing h = {.subject = subject,
                  .contract = contract,
-                 .exact = &subject->exact[group],
+                 .exact = exact,
                  .dtype = subject->problem.dtype,
                  .reduce = subject->problem.reduce,
                  .bits = bits,

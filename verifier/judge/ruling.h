@@ -23,8 +23,14 @@ typedef struct dc_ruling {
     const char *why;   /* the reason for a violation or an undecided check */
 } dc_ruling;
 
-dc_ruling dc_rule(const dc_subject *subject, const dc_contract *contract, int64_t group,
-                  uint64_t bits);
+dc_ruling dc_rule_on(const dc_subject *subject, const dc_contract *contract, const dc_exact *exact,
+                     uint64_t bits);
+
+static inline dc_ruling dc_rule(const dc_subject *subject, const dc_contract *contract,
+                                int64_t group, uint64_t bits) {
+    dc_exact exact = dc_subject_exact(subject, group);
+    return dc_rule_on(subject, contract, &exact, bits);
+}
 
 /* Whether two values are equal once subnormals are flushed. */
 bool dc_same_flushed(dc_dtype dtype, uint64_t a, uint64_t b);

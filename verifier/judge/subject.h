@@ -9,11 +9,11 @@
 typedef struct dc_subject {
     dc_problem problem;
     const dc_oracle *oracle;
-    dc_exact *exact; /* one for each element of `out` */
-    int probes;      /* these two as the generator reported them */
+    dc_exact *kept; /* one for each element of `out`, or NULL; see dc_subject_exact */
+    int probes;     /* these two as the generator reported them */
     bool overflows;
 
-    /* On a grid, in place of `exact`. */
+    /* On a grid, in place of groups. */
     dc_trajectory trajectory; /* one step short of the outputs */
     dc_waypoints waypoints;   /* unless it is on the way */
     bool integral;            /* no usual form rounds */
@@ -27,6 +27,24 @@ dc_status dc_subject_solve(dc_subject *subject, const dc_oracle *oracle, dc_erro
 /* Frees the problem too. */
 void dc_subject_free(dc_subject *subject);
 
+/* Whether it is solved, and its results are those of groups of terms. */
+static inline bool dc_has_groups(const dc_subject *subject) {
+    return subject->oracle && dc_takes_reduction(subject->problem.op);
+}
+
+/* Of a subject that has groups. */
+static inline dc_exact dc_subject_exact(const dc_subject *subject, int64_t group) {
+    if (subject->kept)
+        return subject->kept[group];
+    dc_exact exact;
+    subject->oracle->solve(&subject->problem, group, 1, &exact);
+    return exact;
+}
+
+/* Fills `out` with the right values, of a subject that has groups. Fails if one is undecided. */
+dc_status dc_subject_answers(const dc_subject *subject, dc_nan_policy nan, const dc_array *out,
+                             dc_error *error);
+
 /* The right value of an element of any output. Where NaN is ignored, a group of only NaNs gives
  * NaN. `arg` is the lowest position that holds the result. */
 uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_t index,
@@ -34,7 +52,7 @@ uint64_t dc_subject_answer(const dc_subject *subject, const char *output, int64_
 
 /* The total of a sum's or a mean's magnitudes over the magnitude of their total. NaN for another
  * reduction, or a result of 0. */
-double dc_condition(const dc_subject *subject, int64_t group);
+double dc_condition(const dc_problem *problem, const dc_exact *exact);
 
 /* How far apart two results for a group lie, in ulps of the exact one. 0 where ulps mean nothing.
  */

@@ -54,8 +54,7 @@ static dc_status group(dc_problem *problem, dc_error *error) {
     DC_TRY(read_shape(problem, error));
     DC_TRY(read_team(problem, error));
     DC_TRY(dc_groups_start(problem, problem->values.rank, problem->values.shape, error));
-    DC_TRY(
-        dc_allocate((void **)&groups->order, groups->count, sizeof(int64_t), "the groups", error));
+    DC_TRY(dc_groups_reorder(problem, error));
     groups->length = pes->count;
     groups->inner = pes->width ? pes->width : 1;
     for (int64_t column = 0; column < pes->calls * pes->width; column++) {
@@ -66,9 +65,9 @@ static dc_status group(dc_problem *problem, dc_error *error) {
             int64_t g = dc_pe_element(pes, column, pe);
             bool is_member = dc_pe_in_team(pes, pe);
             int64_t own = begin + (is_member ? members++ : others++);
-            groups->order[own] = g;
-            groups->begin[g] = is_member ? begin : own;
-            groups->end[g] = is_member ? begin + pes->size : own + 1;
+            dc_set_place(groups->order, own, g);
+            dc_set_place(groups->begin, g, is_member ? begin : own);
+            dc_set_place(groups->end, g, is_member ? begin + pes->size : own + 1);
         }
     }
     return DC_OK;

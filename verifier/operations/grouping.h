@@ -5,12 +5,15 @@
 #include "verifier/operations/problem.h"
 
 extern const dc_operation dc_op_reduce, dc_op_segmented_reduce, dc_op_reduce_by_key, dc_op_scan,
-    dc_op_scatter, dc_op_allreduce, dc_op_stencil, dc_op_wave, dc_op_custom;
+    dc_op_scatter, dc_op_allreduce, dc_op_stencil, dc_op_wave, dc_op_csr_build, dc_op_custom;
 
 extern const char *const dc_empty_words[];
 
-/* Declares `out` and allocates a zeroed group for each of its elements. */
+/* Declares `out` and allocates a zeroed group for each of its elements. Set `adjoining` first. */
 dc_status dc_groups_start(dc_problem *problem, int rank, const int64_t *shape, dc_error *error);
+
+/* Allocates `order`. */
+dc_status dc_groups_reorder(dc_problem *problem, dc_error *error);
 
 /* Reads the parameter that names an axis of `values`, and sets the groups' `length` and `inner`.
  * A negative axis counts from the end, and is rewritten. */

@@ -4,8 +4,17 @@
 #include <string.h>
 
 const dc_operation *const dc_operations[] = {
-    &dc_op_reduce,    &dc_op_segmented_reduce, &dc_op_reduce_by_key, &dc_op_scan,   &dc_op_scatter,
-    &dc_op_allreduce, &dc_op_stencil,          &dc_op_wave,          &dc_op_custom, NULL,
+    &dc_op_reduce,
+    &dc_op_segmented_reduce,
+    &dc_op_reduce_by_key,
+    &dc_op_scan,
+    &dc_op_scatter,
+    &dc_op_allreduce,
+    &dc_op_stencil,
+    &dc_op_wave,
+    &dc_op_csr_build,
+    &dc_op_custom,
+    NULL,
 };
 
 const char *const dc_empty_words[] = {"identity", "zero", NULL};
@@ -38,10 +47,18 @@ bool dc_operation_has_param(const dc_operation *op, const char *name) {
     return false;
 }
 
+const dc_array_schema *dc_operation_output(const dc_operation *op, const char *name) {
+    const dc_array_schema *output = op->outputs;
+    while (output->name && strcmp(output->name, name) != 0)
+        output++;
+    return output;
+}
+
 static dc_status set_param(const dc_param_schema *param, const char *word, dc_settings *params,
                            dc_error *error) {
     int64_t number;
     double real;
+    dc_short_text text;
     bool truth;
     int index;
     switch (param->kind) {
@@ -52,6 +69,9 @@ static dc_status set_param(const dc_param_schema *param, const char *word, dc_se
         DC_TRY(dc_parse_real(param->name, word, 1e-30, 1e30, &real, error));
         return dc_settings_set(params, param->name,
                                dc_value_text(DC_F64, dc_encode(DC_F64, real)).text, error);
+    case DC_PARAM_NUMBER:
+        DC_TRY(dc_parse_number(param->name, word, &text, error));
+        return dc_settings_set(params, param->name, text.text, error);
     case DC_PARAM_BOOL:
         DC_TRY(dc_parse_bool(param->name, word, &truth, error));
         return dc_settings_set(params, param->name, truth ? "true" : "false", error);

@@ -57,7 +57,12 @@ static dc_status prepare(dc_problem *problem, dc_error *error) {
     problem->groups.inner = 1;
     problem->groups.zero_when_empty = dc_param_is(problem, "empty", "zero");
     problem->groups.include_self = dc_param_is(problem, "include_self", "true");
-    return problem->op->group(problem, error);
+    DC_TRY(problem->op->group(problem, error));
+    int64_t longest = 0;
+    for (int64_t g = 0; problem->groups.begin.data && g < problem->groups.count; g++)
+        longest = dc_group_terms(problem, g) > longest ? dc_group_terms(problem, g) : longest;
+    problem->groups.longest = longest;
+    return DC_OK;
 }
 
 dc_status dc_problem_prepare(dc_problem *problem, const char *const *origins, dc_error *error) {
@@ -76,9 +81,8 @@ void dc_problem_free(dc_problem *problem) {
     dc_arrays_free(&problem->inputs);
     dc_arrays_free(&problem->outputs);
     if (!problem->shares_groups) {
-        free(problem->groups.begin);
-        free(problem->groups.end);
-        free(problem->groups.order);
+        free(problem->groups.begin.data);
+        free(problem->groups.order.data);
         free(problem->grid.taps);
     }
     problem->groups = (dc_groups){0};
@@ -138,12 +142,10 @@ const char *dc_problem_unhandled(const dc_problem *problem, const char *handles)
     return NULL;
 }
 
-int64_t dc_longest_group(const dc_problem *problem) {
-    int64_t longest = 0;
-    for (int64_t group = 0; group < problem->groups.count; group++)
-        if (dc_group_terms(problem, group) > longest)
-            longest = dc_group_terms(problem, group);
-    return longest;
+static dc_status make_places(const dc_problem *problem, int64_t count, const char *what,
+                             dc_places *places, dc_error *error) {
+    places->wide = problem->values.count > UINT32_MAX;
+    return dc_allocate(&places->data, count, places->wide ? 8 : 4, what, error);
 }
 
 dc_status dc_groups_start(dc_problem *problem, int rank, const int64_t *shape, dc_error *error) {
@@ -152,8 +154,15 @@ dc_status dc_groups_start(dc_problem *problem, int rank, const int64_t *shape, d
     DC_TRY(dc_array_shape(&out, "out", problem->dtype, rank, shape, error));
     dc_arrays_put(&problem->outputs, &out, false);
     groups->count = out.count;
-    DC_TRY(dc_allocate((void **)&groups->begin, out.count, sizeof(int64_t), "the output", error));
-    return dc_allocate((void **)&groups->end, out.count, sizeof(int64_t), "the output", error);
+    int64_t gap = groups->adjoining ? 1 : out.count;
+    DC_TRY(make_places(problem, out.count + gap, "the output", &groups->begin, error));
+    groups->end = groups->begin;
+    groups->end.data = (char *)groups->begin.data + gap * (groups->begin.wide ? 8 : 4);
+    return DC_OK;
+}
+
+dc_status dc_groups_reorder(dc_problem *problem, dc_error *error) {
+    return make_places(problem, problem->values.count, "the groups", &problem->groups.order, error);
 }
 
 dc_status dc_groups_axis(dc_problem *problem, const char *param, int *axis, dc_error *error) {

@@ -13,16 +13,15 @@ static dc_status group(dc_problem *problem, dc_error *error) {
         for (int kept = 0; kept < rank; kept++)
             shape[kept] = values->shape[kept + (kept >= axis)];
     }
+    groups->adjoining = true;
     DC_TRY(dc_groups_start(problem, rank, shape, error));
     if (groups->inner > 1)
-        DC_TRY(dc_allocate((void **)&groups->order, values->count, sizeof(int64_t), "the groups",
-                           error));
+        DC_TRY(dc_groups_reorder(problem, error));
     for (int64_t g = 0; g < groups->count; g++) {
         int64_t first = g / groups->inner * groups->length * groups->inner + g % groups->inner;
-        groups->begin[g] = g * groups->length;
-        groups->end[g] = groups->begin[g] + groups->length;
-        for (int64_t i = 0; groups->order && i < groups->length; i++)
-            groups->order[groups->begin[g] + i] = first + i * groups->inner;
+        dc_set_place(groups->end, g, (g + 1) * groups->length);
+        for (int64_t i = 0; groups->order.data && i < groups->length; i++)
+            dc_set_place(groups->order, g * groups->length + i, first + i * groups->inner);
     }
     return DC_OK;
 }

@@ -68,7 +68,7 @@ static dc_status slice_stretches(const dc_problem *problem, dc_row_layout *layou
     layout->count = 0;
     for (int64_t g = 0; g < groups->count; g++)
         if (!dc_group_extends(groups, g))
-            layout->starts[layout->count++] = groups->begin[g];
+            layout->starts[layout->count++] = dc_place(groups->begin, g);
     layout->starts[layout->count] = problem->values.count;
     for (int i = 0; i < problem->inputs.count; i++) {
         const dc_array *array = &problem->inputs.items[i];
@@ -115,6 +115,9 @@ dc_status dc_find_rows(const dc_problem *problem, const dc_batching *batching,
                        dc_row_layout *layout, dc_error *error) {
     int named = -1;
     *layout = (dc_row_layout){.out = {DC_NO_AXIS}};
+    if (problem->op->sparse)
+        return DC_BAD(error, "%s has one right result, so other batches can show nothing more",
+                      problem->op->name);
     DC_TRY(slice_named(problem, batching, layout, &named, error));
     if (!problem->op->opaque) {
         bool in_stretches =

@@ -31,28 +31,35 @@ static dc_status find_size(dc_problem *problem, int dim, int64_t *size, dc_error
     return dc_settings_set_int(&problem->params, "size", *size, error);
 }
 
-static int64_t group_of(const dc_groups *groups, const dc_array *index, int64_t size,
-                        int64_t element) {
-    int64_t line = element / groups->inner;
-    int64_t target = (int64_t)dc_get(index, index->rank == 1 ? line % groups->length : element);
-    return (line / groups->length * size + target) * groups->inner + element % groups->inner;
+/* Moves each element's group on by one place, and with `places` puts the element there. */
+static void deal(const dc_problem *problem, const dc_array *index, int64_t size, bool places) {
+    const dc_groups groups = problem->groups;
+    const int64_t *targets = index->data;
+    int64_t element = 0;
+    for (int64_t row = 0; element < problem->values.count; row++)
+        for (int64_t along = 0; along < groups.length; along++)
+            for (int64_t inner = 0; inner < groups.inner; inner++, element++) {
+                int64_t target = targets[index->rank == 1 ? along : element];
+                int64_t group = (row * size + target) * groups.inner + inner;
+                int64_t place = dc_place(groups.end, group);
+                dc_set_place(groups.end, group, place + 1);
+                if (places)
+                    dc_set_place(groups.order, place, element);
+            }
 }
 
 /* A counting sort, which keeps each group's elements in their order. */
 static dc_status sort_by_target(dc_problem *problem, const dc_array *index, int64_t size,
                                 dc_error *error) {
-    dc_groups *groups = &problem->groups;
-    int64_t count = problem->values.count;
-    DC_TRY(dc_allocate((void **)&groups->order, count, sizeof(int64_t), "the groups", error));
-    for (int64_t i = 0; i < count; i++)
-        groups->end[group_of(groups, index, size, i)]++;
-    for (int64_t g = 0, start = 0; g < groups->count; g++) {
-        groups->begin[g] = start;
-        start += groups->end[g];
-        groups->end[g] = groups->begin[g];
+    const dc_places ends = problem->groups.end;
+    DC_TRY(dc_groups_reorder(problem, error));
+    deal(problem, index, size, false);
+    for (int64_t g = 0, start = 0, count = problem->groups.count; g < count; g++) {
+        int64_t length = dc_place(ends, g);
+        dc_set_place(ends, g, start);
+        start += length;
     }
-    for (int64_t i = 0; i < count; i++)
-        groups->order[groups->end[group_of(groups, index, size, i)]++] = i;
+    deal(problem, index, size, true);
     return DC_OK;
 }
 
@@ -68,6 +75,7 @@ static dc_status group(dc_problem *problem, dc_error *error) {
         return DC_BAD(error, "initial has the shape %s, but the output has the shape %s",
                       dc_array_shape_text(&problem->initial).text, dc_array_shape_text(&out).text);
     DC_TRY(check_index(problem, index, dim, size, error));
+    problem->groups.adjoining = true;
     DC_TRY(dc_groups_start(problem, out.rank, out.shape, error));
     if (dc_is_extreme(problem->reduce)) {
         dc_array arg = problem->outputs.items[0];

@@ -39,21 +39,20 @@ static dc_status group_by_offsets(dc_problem *problem, dc_error *error) {
     DC_TRY(check_flat(problem, offsets, error));
     DC_TRY(check_offsets(offsets, problem->values.count, error));
     int64_t segments = offsets->count - 1;
+    problem->groups.adjoining = true;
     DC_TRY(dc_groups_start(problem, 1, &segments, error));
-    for (int64_t g = 0; g < segments; g++) {
-        problem->groups.begin[g] = (int64_t)dc_get(offsets, g);
-        problem->groups.end[g] = (int64_t)dc_get(offsets, g + 1);
-    }
+    for (int64_t g = 0; g < segments; g++)
+        dc_set_place(problem->groups.end, g, (int64_t)dc_get(offsets, g + 1));
     return DC_OK;
 }
 
 static bool first_segment(const dc_problem *whole, dc_arrays *inputs) {
     int64_t g = 0;
-    while (g < whole->groups.count && whole->groups.end[g] == 0)
+    while (g < whole->groups.count && dc_place(whole->groups.end, g) == 0)
         g++;
     bool exists = g + 1 < whole->groups.count;
     if (exists) {
-        dc_arrays_cut(inputs, "values", whole->groups.end[g]);
+        dc_arrays_cut(inputs, "values", dc_place(whole->groups.end, g));
         dc_arrays_cut(inputs, "offsets", g + 2);
     }
     return exists;
@@ -80,16 +79,15 @@ static dc_status group_by_keys(dc_problem *problem, dc_error *error) {
     int64_t runs = 0;
     for (int64_t i = 0; i < keys->count; i++)
         runs += starts_run(keys, i);
+    problem->groups.adjoining = true;
     DC_TRY(dc_groups_start(problem, 1, &runs, error));
     dc_array like = dc_vector("unique_keys", DC_I64, runs);
     const dc_array *unique;
     DC_TRY(dc_arrays_make(&problem->outputs, &like, &unique, error));
     for (int64_t i = 0, g = -1; i < keys->count; i++) {
-        if (starts_run(keys, i)) {
-            problem->groups.begin[++g] = i;
-            dc_put(unique, g, dc_get(keys, i));
-        }
-        problem->groups.end[g] = i + 1;
+        if (starts_run(keys, i))
+            dc_put(unique, ++g, dc_get(keys, i));
+        dc_set_place(problem->groups.end, g, i + 1);
     }
     problem->capacity = keys->count;
     return DC_OK;
@@ -102,8 +100,9 @@ static dc_status group_prefixes(dc_problem *problem, dc_error *error) {
     bool exclusive = dc_param_is(problem, "exclusive", "true");
     problem->groups.nested = true;
     for (int64_t i = 0; i < problem->values.count; i++) {
-        problem->groups.begin[i] = starts_run(keys, i) ? i : problem->groups.begin[i - 1];
-        problem->groups.end[i] = exclusive ? i : i + 1;
+        dc_set_place(problem->groups.begin, i,
+                     starts_run(keys, i) ? i : dc_place(problem->groups.begin, i - 1));
+        dc_set_place(problem->groups.end, i, exclusive ? i : i + 1);
     }
     return DC_OK;
 }

@@ -1,1 +1,1 @@
-target_sources(verifier PRIVATE curves.c drift.c map.c page.c save.c)
+target_sources(verifier PRIVATE curves.c drift.c gates.c map.c page.c save.c)

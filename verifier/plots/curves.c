@@ -15,10 +15,9 @@ static void offer(dc_curve_point *curve, dc_curve_point point) {
         *kept = point;
 }
 
-void dc_curves_add(dc_curves *curves, const dc_subject *subject, int64_t group,
-                   const dc_ruling *ruling) {
-    const dc_exact *exact = &subject->exact[group];
-    dc_reduce reduce = subject->problem.reduce;
+void dc_curves_add(dc_curves *curves, const dc_problem *problem, int64_t group,
+                   const dc_exact *exact, const dc_ruling *ruling) {
+    dc_reduce reduce = problem->reduce;
     if (isnan(ruling->share) || !isfinite(ruling->error))
         return;
     double terms = (double)exact->terms;
@@ -28,7 +27,7 @@ void dc_curves_add(dc_curves *curves, const dc_subject *subject, int64_t group,
     if (size > 0)
         offer(curves->by_length, (dc_curve_point){terms, (double)(fabsl(ruling->error) / size),
                                                   (double)(ruling->bound / size), group});
-    double condition = dc_condition(subject, group);
+    double condition = dc_condition(problem, exact);
     if (!isnan(condition) && !isnan(ruling->ulp))
         offer(curves->by_condition,
               (dc_curve_point){condition, ruling->ulp,

@@ -23,7 +23,7 @@ typedef struct dc_curves {
 } dc_curves;
 
 /* Takes no notice of an element that has no bound, or no finite error. */
-void dc_curves_add(dc_curves *curves, const dc_subject *subject, int64_t group,
-                   const dc_ruling *ruling);
+void dc_curves_add(dc_curves *curves, const dc_problem *problem, int64_t group,
+                   const dc_exact *exact, const dc_ruling *ruling);
 
 #endif

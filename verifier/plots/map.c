@@ -46,6 +46,13 @@ void dc_mapping_add(dc_mapping *m, int64_t first, const double *errors, int coun
     }
 }
 
+void dc_mapping_merge(dc_mapping *m, const dc_mapping *part) {
+    for (int i = 0; i < DC_MAP_TILES; i++) {
+        m->largest[i] = part->largest[i] > m->largest[i] ? part->largest[i] : m->largest[i];
+        m->marked[i] |= part->marked[i];
+    }
+}
+
 static char letter_of(const dc_error_map *map, double error, bool marked) {
     if (isinf(error))
         return '!';

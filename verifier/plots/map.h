@@ -35,6 +35,9 @@ void dc_mapping_start(dc_mapping *mapping, const dc_grid *grid, const uint8_t *m
 /* Takes the errors of consecutive cells. NaN counts as infinite. */
 void dc_mapping_add(dc_mapping *mapping, int64_t first, const double *errors, int count);
 
+/* Takes the errors that another mapping of the same grid has taken. */
+void dc_mapping_merge(dc_mapping *mapping, const dc_mapping *part);
+
 /* Leaves the map without seams. */
 void dc_mapping_finish(const dc_mapping *mapping, dc_error_map *map);
 

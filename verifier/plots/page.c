@@ -51,6 +51,12 @@ static const char *const queries[DC_PAGE_QUERIES] = {
         "  FROM checks WHERE result_id = r.result_id) AS checks"
         " FROM results AS r" ALL " ORDER BY result_id",
     [DC_PAGE_CURVES] = "SELECT t.*" WITH("plots") ALL " AND name IN ('length', 'condition')",
+    [DC_PAGE_POINTS] =
+        "SELECT point, kernel, op, dtype, reduce, input, params, options, coordinates, workers,"
+        " rival, weak, varies, curve, axis, x, unit, samples, median, low, high, elements,"
+        " efficiency, cost, fastest, surface_to_volume, atomics, retries, addresses"
+        " FROM timed_points WHERE run_id = ?1 AND samples ORDER BY point",
+    [DC_PAGE_GATES] = "SELECT point, kind, verdict, base, value FROM timed_gates WHERE run_id = ?1",
     [DC_PAGE_EARLIER] =
         "SELECT a.run_id AS run_id, a.started AS started, (SELECT value FROM environment"
         "  WHERE run_id = a.run_id AND name = 'git_commit') AS git_commit"
@@ -84,6 +90,9 @@ static const char *const queries[DC_PAGE_QUERIES] = {
             SOME " ORDER BY r.result_id, shows = 'drift', shows",
     [DC_PAGE_DIVERGENCES] = "SELECT t.*" WITH("divergences") SOME,
     [DC_PAGE_PLOTS] = "SELECT t.*" WITH("plots") SOME " AND name NOT IN ('length', 'condition')",
+    /* Few results have one, so the search starts from those. */
+    [DC_PAGE_EXPLANATIONS] = "SELECT result_id, explained, document FROM explanations"
+                             " CROSS JOIN results AS r USING (result_id)" SOME,
     [DC_PAGE_HISTORY] =
         "SELECT r.result_id AS result_id, t.run_id AS run_id, t.verdict AS verdict,"
         " t.patterns AS patterns, t.max_ulp AS max_ulp, (SELECT substr(pattern, 1, 12)"

@@ -15,6 +15,8 @@ typedef enum dc_page_query {
     DC_PAGE_PLATFORMS,
     DC_PAGE_CASES,
     DC_PAGE_CURVES,
+    DC_PAGE_POINTS, /* those that were timed */
+    DC_PAGE_GATES,
     DC_PAGE_EARLIER, /* up to `number` runs that share a case with it, the latest first */
     /* Of its results from `first` to `last`: */
     DC_PAGE_RESULTS,
@@ -27,6 +29,7 @@ typedef enum dc_page_query {
     DC_PAGE_CONTRASTS,
     DC_PAGE_DIVERGENCES,
     DC_PAGE_PLOTS,
+    DC_PAGE_EXPLANATIONS,
     DC_PAGE_HISTORY, /* in the run `other`; of those that passed only if `number` is not 0 */
     DC_PAGE_QUERIES
 } dc_page_query;

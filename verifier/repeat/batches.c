@@ -65,8 +65,7 @@ static bool both_repeat(dc_inquiry *inquiry, const dc_trial *trial, dc_repetitio
     for (int round = 0; round < CONFIRMATIONS; round++) {
         repetition.seed = dc_inquiry_repetition(inquiry, 0, round + 1).seed;
         if (!dc_inquiry_execute(inquiry, &trials[round % 2], &repetition) ||
-            dc_hash_equal(dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true),
-                          first[round % 2]))
+            dc_hash_equal(dc_inquiry_hash(inquiry), first[round % 2]))
             continue;
         dc_finding *finding =
             dc_inquiry_violate(inquiry, DC_CHECK_REPEATABLE, &trials[round % 2], &repetition);
@@ -150,7 +149,7 @@ static bool compare_outputs(batches *b, const dc_trial *trial, const dc_repetiti
         compared |= inquiry->reference.items[o].count > 0;
         if (compare_output(b, o, trial, repetition))
             continue;
-        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        dc_hash hash = dc_inquiry_hash(inquiry);
         const dc_finding *memory = &inquiry->result->findings[DC_CHECK_MEMORY];
         find_unwritten(b, trial, repetition);
         invariant(b)->diagnosis =

@@ -39,7 +39,7 @@ void dc_buffers_list(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
         add(buffers, problem->inputs.items[i], dc_array_bytes(&problem->inputs.items[i]));
     for (int i = 0; i < problem->outputs.count; i++) {
         dc_array output = problem->outputs.items[i];
-        if (problem->capacity >= 0)
+        if (problem->capacity >= 0 && !dc_operation_output(problem->op, output.name)->sized)
             output = dc_vector(output.name, output.dtype, problem->capacity);
         if (is_wanted(kernel, problem, output.name))
             add(buffers, output, dc_array_bytes(&output));
@@ -68,6 +68,23 @@ static size_t place(const dc_buffers *buffers, int index, size_t alignment, int6
         return PAGE_BYTES + dc_random((uint64_t)placement, (uint64_t)index, 0).word[0] % 32 *
                                 alignment % PAGE_BYTES;
     }
+}
+
+/* Copying a large input can take longer than the kernel. So once it has been in every kind of
+ * place, it stays in each for several repetitions. */
+static int64_t placement_of(const dc_buffers *buffers, int index, int64_t placement) {
+    enum { LARGE_BYTES = 256 << 10, STAY = 8 };
+    if (index >= buffers->inputs || buffers->bytes[index] < LARGE_BYTES ||
+        placement < PLACEMENT_CYCLE)
+        return placement;
+    return PLACEMENT_CYCLE + (placement - PLACEMENT_CYCLE) / STAY;
+}
+
+static void fill_input(dc_buffers *buffers, int index, const dc_array *original) {
+    void *data = buffers->arrays[index].data;
+    if (!buffers->inputs_hold || buffers->filled[index] != data)
+        memcpy(data, original->data, buffers->bytes[index]);
+    buffers->filled[index] = data;
 }
 
 typedef struct guards {
@@ -102,7 +119,8 @@ void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
         size_t alignment =
             is_workspace ? WORKSPACE_ALIGNMENT : (size_t)dc_types[array->dtype].bytes;
         alignment = kernel->alignment > alignment ? kernel->alignment : alignment;
-        array->data = buffers->slots[i].base + place(buffers, i, alignment, repetition->placement);
+        array->data = buffers->slots[i].base +
+                      place(buffers, i, alignment, placement_of(buffers, i, repetition->placement));
 
         guards zones = guards_of(buffers, i);
         for (int side = 0; side < 2; side++)
@@ -110,7 +128,7 @@ void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
                    zones.bytes[side]);
         bool accumulates = i == buffers->inputs && (kernel->flags & DC_ACCUMULATES);
         if (i < buffers->inputs)
-            memcpy(array->data, problem->inputs.items[i].data, buffers->bytes[i]);
+            fill_input(buffers, i, &problem->inputs.items[i]);
         else if (accumulates && problem->initial.data)
             memcpy(array->data, problem->initial.data, buffers->bytes[i]);
         else if (accumulates)

@@ -21,6 +21,8 @@ typedef struct dc_buffers {
     dc_array arrays[DC_MAX_BUFFERS];
     size_t bytes[DC_MAX_BUFFERS];
     dc_slot slots[DC_MAX_BUFFERS];
+    bool inputs_hold; /* the executor knows that they are still as they were last filled in */
+    const void *filled[DC_MAX_ARRAYS]; /* where that was */
 } dc_buffers;
 
 /* Lists the buffers of a call, without places yet. */
@@ -30,7 +32,7 @@ void dc_buffers_list(dc_buffers *buffers, const dc_kernel_info *kernel, const dc
 /* How large the slot of buffer `index` must be. */
 size_t dc_buffers_slot_bytes(const dc_buffers *buffers, int index);
 
-/* Places each buffer in its slot, copies the inputs, and poisons the rest. */
+/* Places each buffer in its slot, copies the inputs that need it, and poisons the rest. */
 void dc_buffers_fill(dc_buffers *buffers, const dc_kernel_info *kernel, const dc_problem *problem,
                      const dc_repetition *repetition);
 

@@ -8,6 +8,7 @@
 #include "verifier/judge/contract.h"
 #include "verifier/judge/subject.h"
 #include "verifier/operations/rows.h"
+#include "verifier/timing/terms.h"
 
 #include <detcheck/base/generator.h>
 #include <detcheck/plugin.h>
@@ -52,6 +53,11 @@ typedef struct dc_kernel_info {
     const char *directory;      /* where that starts, or NULL */
     const dc_function *function;
 } dc_kernel_info;
+
+/* What a kernel promises, over what its operation asks of any. */
+static inline dc_clauses dc_kernel_clauses(const dc_kernel_info *kernel, const dc_operation *op) {
+    return dc_clauses_over((dc_clauses){.require = op->required}, &kernel->clauses);
+}
 
 /* An input: a generator's recipe, or the user's arrays with the rest of a recipe. */
 typedef struct dc_source {
@@ -172,6 +178,7 @@ typedef struct dc_case {
     const char *warning;   /* about its files, or NULL */
     const char *rerun;     /* in place of the usual words after the program's name, or NULL */
     dc_batching batching;
+    const dc_station *station; /* NULL unless it is timed, or has axes */
     /* It came with a set of inputs, and is left out if it needs what the kernel does not handle. */
     bool optional;
     int ordinal; /* its place in the plan */

@@ -13,7 +13,7 @@ typedef struct counting {
     dc_inquiry *inquiry;
     dc_index index;
     size_t stored_bytes;
-    dc_arrays first; /* the current configuration's first output */
+    dc_arrays first; /* the current configuration's first output, which may be borrowed */
     dc_repetition first_repetition;
 } counting;
 
@@ -132,7 +132,7 @@ static dc_status count_output(counting *census, const dc_repetition *repetition,
                               dc_error *error) {
     dc_inquiry *inquiry = census->inquiry;
     dc_result *result = inquiry->result;
-    dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+    dc_hash hash = dc_inquiry_hash(inquiry);
     int64_t number;
     DC_TRY(dc_index_intern(&census->index, hash, result->pattern_count, &number, error));
     *is_new = number == result->pattern_count;
@@ -144,7 +144,10 @@ static dc_status count_output(counting *census, const dc_repetition *repetition,
             (dc_configuration){repetition->workers, repetition->model};
         dc_arrays_free(&census->first);
         census->first_repetition = *repetition;
-        DC_TRY(dc_arrays_copy(&census->first, &inquiry->last.outputs, error));
+        if (result->configuration_count == 1)
+            census->first = dc_arrays_borrow(&inquiry->reference);
+        else
+            DC_TRY(dc_arrays_copy(&census->first, &inquiry->last.outputs, error));
     }
     int current = result->configuration_count - 1;
     dc_configuration *configuration = &result->configurations[current];
@@ -184,6 +187,7 @@ bool dc_take_census(dc_inquiry *inquiry) {
     const dc_regimen *regimen = &inquiry->c->regimen;
     counting census = {.inquiry = inquiry};
     dc_trial trial = dc_own_trial(inquiry);
+    dc_inquiry_foretell(inquiry, &trial, 0, regimen->reps);
     for (int configuration = 0; configuration < regimen->configurations; configuration++)
         for (int64_t index = 0; index < regimen->reps; index++) {
             dc_repetition repetition = dc_inquiry_repetition(inquiry, configuration, index);
@@ -200,8 +204,10 @@ bool dc_take_census(dc_inquiry *inquiry) {
                     inquiry, &trial, &repetition,
                     inquiry->result->patterns[inquiry->result->pattern_count - 1].hash);
         }
+    dc_inquiry_foretell(inquiry, &trial, 0, 0);
     dc_index_free(&census.index);
     dc_arrays_free(&census.first);
+    dc_inquiry_audit(inquiry, inquiry->subject, &inquiry->result->worst);
 
     /* A kernel that takes none of the worker counts does not take the case. */
     if (inquiry->ending == DC_RETURNED && !inquiry->reference.count) {

@@ -64,7 +64,8 @@ static void state_strength(dc_inquiry *inquiry) {
              "%" PRId64 " equal repetitions (%s): under %.2g%% of such runs differ, at 95%% "
              "confidence",
              reps, schedules, 100 * result->strength);
-    if (!result->order_matters && !inquiry->subject->problem.op->opaque)
+    if (!result->order_matters && !inquiry->subject->problem.op->opaque &&
+        !inquiry->subject->problem.op->sparse)
         dc_append(finding->detail, sizeof finding->detail, "; ",
                   "this input could not have shown reordering, since every order gives the same "
                   "result");
@@ -95,8 +96,9 @@ static void doubt_without_controls(dc_inquiry *inquiry) {
 
 static void rerun(dc_inquiry *inquiry) {
     const dc_operation *op = inquiry->subject->problem.op;
-    bool goes_on = op->opaque || (op->on_grid ? dc_examine_fields(inquiry)
-                                              : dc_run_controls(inquiry) && dc_run_probes(inquiry));
+    bool goes_on = op->opaque || op->sparse ||
+                   (op->on_grid ? dc_examine_fields(inquiry)
+                                : dc_run_controls(inquiry) && dc_run_probes(inquiry));
     doubt_without_controls(inquiry);
     if (goes_on)
         dc_check_invariance(inquiry);
@@ -154,7 +156,12 @@ static bool is_tainted(const dc_inquiry *inquiry) {
 
 void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *executor,
                    dc_result *result) {
-    dc_inquiry inquiry = {.c = c, .subject = subject, .executor = executor, .result = result};
+    dc_check_and_keep(c, subject, executor, result, NULL);
+}
+
+void dc_check_and_keep(const dc_case *c, const dc_subject *subject, dc_executor *executor,
+                       dc_result *result, dc_exhibit *exhibits) {
+    dc_inquiry inquiry = {c, subject, executor, result, exhibits};
     if (c->warning)
         dc_inquiry_note(&inquiry, "%s", c->warning);
     if (dc_take_census(&inquiry))
@@ -165,8 +172,7 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
 
     /* Only the end of a case shows the mode of the kernel's own threads. */
     dc_inquiry_finish(&inquiry, is_tainted(&inquiry));
-    if (inquiry.fp_mode & DC_MODE_FLUSHES && !subject->problem.op->on_grid &&
-        !subject->problem.op->opaque)
+    if (inquiry.fp_mode & DC_MODE_FLUSHES && dc_takes_reduction(subject->problem.op))
         dc_probe_subnormals(&inquiry);
     if (inquiry.fp_mode)
         dc_inquiry_note(&inquiry, "the kernel left %s on; %s", dc_fp_mode_text(inquiry.fp_mode),
@@ -180,6 +186,7 @@ void dc_check_case(const dc_case *c, const dc_subject *subject, dc_executor *exe
 
     dc_allow_for_printing(&inquiry);
     dc_give_verdict(&inquiry);
+    dc_pair_exhibits(&inquiry);
     if (result->verdict != DC_PASS && c->kernel->oldest_arch && c->kernel->device == DC_DEVICE_CPU)
         dc_inquiry_note(&inquiry, "the plugin has CUDA code, but this kernel got host memory; a "
                                   "CUDA kernel needs .device = DC_DEVICE_CUDA");

@@ -32,6 +32,7 @@ static bool is_own(const dc_inquiry *inquiry, const dc_trajectory *t) {
 static void keep(dc_inquiry *inquiry, dc_contrast_kind kind, dc_contrast *contrast) {
     const char *given = inquiry->c->partition;
     const char *partition = given ? given : contrast->region.partition.text;
+    dc_inquiry_ok(inquiry, dc_check_norms(&contrast->norms, &inquiry->error));
     if (*partition)
         dc_inquiry_ok(inquiry, dc_seams_of(&inquiry->subject->problem.grid, partition,
                                            &contrast->map.seams, &inquiry->error));
@@ -44,6 +45,7 @@ static void note_drift(dc_inquiry *inquiry, const dc_trajectory *t) {
     const dc_contrast *farthest = &inquiry->result->contrasts[DC_DRIFT];
     dc_contrast drift = {.output = "out", .step = t->step + 1};
     dc_contrast_exact(t, &inquiry->last.outputs.items[0], NULL, &drift);
+    dc_inquiry_ok(inquiry, dc_check_norms(&drift.norms, &inquiry->error));
     const dc_norms *off = &drift.norms.difference;
     dc_drift_add(&inquiry->result->drift, (dc_drift_point){drift.step, grid->cells, off->max,
                                                            off->l2 / sqrt((double)grid->cells)});
@@ -71,7 +73,8 @@ static void note_error(dc_inquiry *inquiry, const dc_trial *trial, int workers) 
         dc_contrast_exact(t, output, marks, &contrast);
         contrast.map.of_probe = !is_own(inquiry, t);
         keep(inquiry, DC_ERROR_AT, &contrast);
-        inquiry->error_cause = dc_explain_error(trial->subject, output, marks, &region);
+        dc_inquiry_ok(inquiry, dc_explain_error(trial->subject, output, marks, &region,
+                                                &inquiry->error_cause, &inquiry->error));
         break;
     }
     free(marks);

@@ -126,8 +126,6 @@ static uint64_t control_term(const dc_problem *problem, const recipe *r, int64_t
 static void fill_group(const dc_controls *controls, int64_t number, const dc_problem *problem,
                        int64_t group) {
     recipe r = {.dtype = problem->dtype, .terms = dc_group_terms(problem, group), .unit = 1};
-    if (r.terms == 0)
-        return;
     r.total = turns(problem, controls->accumulator, r.terms);
     r.turn = whose_turn(controls, number, r.total, r.terms, group);
     int64_t room = capacity(problem, controls->accumulator, r.terms) / r.terms;
@@ -161,6 +159,7 @@ void dc_controls_fill(const dc_controls *controls, int64_t number, const dc_prob
     /* What no group holds must not count, so it gets a value that would show. */
     dc_problem_fill(problem, dc_encode(problem->dtype, problem->reduce == DC_MIN ? 0 : 11));
     for (int64_t group = 0; group < problem->groups.count; group++)
-        if (!dc_group_extends(&problem->groups, group + 1) && dc_leads(&problem->groups.pes, group))
+        if (dc_group_terms(problem, group) && !dc_group_extends(&problem->groups, group + 1) &&
+            dc_leads(&problem->groups.pes, group))
             fill_group(controls, number, problem, group);
 }

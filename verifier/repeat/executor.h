@@ -19,6 +19,8 @@ typedef struct dc_repetition {
     int runner;
     bool seeded;
     unsigned poison;
+    const char *trace; /* a file for the simulated GPU's trace of the call, or NULL */
+    bool timed;        /* nothing is done to shake the schedule, and the simulator counts */
 } dc_repetition;
 
 typedef enum dc_ending {
@@ -36,6 +38,15 @@ typedef struct dc_launch {
     int nodes; /* 0 if there is no job */
 } dc_launch;
 
+/* What a call did on the simulated GPU, summed over its threads. */
+typedef struct dc_counts {
+    int64_t instructions;
+    int64_t atomics;   /* with the retries */
+    int64_t retries;   /* compare-and-swaps that found another value */
+    int64_t addresses; /* in global memory that atomics went to */
+    int64_t hottest;   /* the atomics on the busiest of those */
+} dc_counts;
+
 typedef struct dc_execution {
     dc_ending ending;
     char message[900];   /* for any ending but DC_RETURNED */
@@ -44,11 +55,26 @@ typedef struct dc_execution {
     bool seeded;         /* the seed really decided the schedule */
     unsigned fp_mode;    /* as the kernel left it */
     dc_launch launch;
+    double seconds; /* of a timed call; in the program's own unit if it has a metric */
+    dc_counts counts;
+    int64_t blocks;   /* the most of any launch, on the simulated GPU; otherwise 0 */
     const char *note; /* for the case, or NULL */
 } dc_execution;
 
 typedef struct dc_executor dc_executor;
 struct dc_inquiry;
+
+/* The calls that are about to be made on one problem: `reps` repetitions from `first`, in each of
+ * the inquiry's configurations in turn. Experiments may come between them, and they may end early.
+ */
+typedef struct dc_forecast {
+    const struct dc_inquiry *inquiry; /* NULL if nothing is known */
+    uint64_t serial;
+    int64_t first, reps;
+    int jobs; /* the cases that share the cores; 0 counts as 1 */
+    uint64_t
+        number; /* new for each forecast, throughout which the problem's arrays stay the same */
+} dc_forecast;
 
 /* The functions fill in a zeroed execution, and report their own failures as DC_FAILED. */
 struct dc_executor {
@@ -66,6 +92,7 @@ struct dc_executor {
     void (*examine)(dc_executor *self, struct dc_inquiry *inquiry);
     void (*explain)(dc_executor *self, struct dc_inquiry *inquiry);
     const struct dc_printing *printing; /* if it holds text with too few digits */
+    dc_forecast *forecast;              /* where it wants to be told that, or NULL */
 };
 
 #endif

@@ -15,14 +15,18 @@ const char *const dc_field_probe_labels[DC_FIELD_PROBES] = {
 
 static void fill(const dc_grid *grid, const dc_array *field, dc_field_probe kind, uint64_t seed) {
     double unit = kind == DC_TINY ? ldexp(1, dc_types[field->dtype].emin - 1) : 1;
-    dc_draw draw;
-    for (int64_t cell = 0; cell < field->count; cell++) {
-        if (cell % 4 == 0)
-            draw = dc_random(seed, (uint64_t)kind, (uint64_t)cell);
-        uint64_t word = draw.word[cell % 4];
-        /* So sparse that most cells have one term at most. */
-        bool is_set = kind != DC_IMPULSES || dc_below(word, 2 * grid->tap_count) == 0;
-        dc_put(field, cell, is_set ? dc_encode(field->dtype, unit * (2 * dc_unit(word) - 1)) : 0);
+    for (int64_t first = 0; first < field->count; first += 4) {
+        dc_draw draw = dc_random(seed, (uint64_t)kind, (uint64_t)first);
+        for (int64_t cell = first; cell < first + 4 && cell < field->count; cell++) {
+            uint64_t word = draw.word[cell - first];
+            /* So sparse that most cells have one term at most. */
+            bool is_set = kind != DC_IMPULSES || dc_below(word, 2 * grid->tap_count) == 0;
+            double value = is_set ? unit * (2 * dc_unit(word) - 1) : 0;
+            if (field->dtype == DC_F32)
+                ((float *)field->data)[cell] = (float)value;
+            else
+                ((double *)field->data)[cell] = value;
+        }
     }
 }
 
@@ -64,7 +68,7 @@ static void run_probe(dc_inquiry *inquiry, dc_subject *probe, const char *label)
             dc_trace_steps(inquiry, &trial, &repetition, (dc_hash){1}, true);
         if (!walks || !dc_inquiry_execute(inquiry, &trial, &repetition))
             continue;
-        dc_hash hash = dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+        dc_hash hash = dc_inquiry_hash(inquiry);
         if (!dc_hash_equal(hash, state.previous))
             dc_trace_steps(inquiry, &trial, &repetition, hash, true);
         state.previous = hash;

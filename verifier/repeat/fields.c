@@ -1,6 +1,8 @@
 /* Decides what the bound, carried over all of a case's steps, leaves open. */
 #include "verifier/repeat/fields.h"
 
+#include "verifier/fields/recheck.h"
+
 #include <inttypes.h>
 
 /* Each costs a call for every step. */
@@ -76,6 +78,8 @@ static bool judge_snapshot(dc_inquiry *inquiry, dc_subject *part, int64_t step,
     while (t->step + 1 < step)
         if (!dc_inquiry_ok(inquiry, dc_trajectory_advance(t, &inquiry->error)))
             return false;
+    if (!dc_inquiry_ok(inquiry, dc_recheck_sample(t, &inquiry->error)))
+        return false;
     dc_print(label.text, sizeof label.text, "step %" PRId64 ", from step %" PRId64, step, t->since);
     inquiry->last.outputs = dc_arrays_borrow(fields);
     dc_inquiry_judge(inquiry, &(dc_trial){part, DC_PROBE, label.text}, &first, &judgement);

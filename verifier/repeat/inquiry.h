@@ -25,6 +25,7 @@ typedef struct dc_inquiry {
     const dc_subject *subject;
     dc_executor *executor;
     dc_result *result;
+    struct dc_exhibit *exhibits; /* one for each fault, or NULL if none are kept */
     dc_error error;
 
     int stand_ins[DC_MAX_CONFIGURATIONS]; /* for worker counts that the kernel refused, or 0 */
@@ -92,6 +93,14 @@ dc_short_text dc_configuration_text(const dc_case *c, int workers, const char *m
 bool dc_inquiry_execute(dc_inquiry *inquiry, const dc_trial *trial,
                         const dc_repetition *repetition);
 
+/* The pattern of those outputs. */
+static inline dc_hash dc_inquiry_hash(const dc_inquiry *inquiry) {
+    return dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true);
+}
+
+/* Tells the executor what calls come next. They must be followed by this with no `reps`. */
+void dc_inquiry_foretell(dc_inquiry *inquiry, const dc_trial *trial, int64_t first, int64_t reps);
+
 /* Lets the executor end the case, and takes note of a crash or a changed mode on the way. */
 void dc_inquiry_finish(dc_inquiry *inquiry, bool tainted);
 
@@ -101,6 +110,9 @@ dc_contract dc_inquiry_contract(const dc_inquiry *inquiry, dc_role role);
 /* Judges the last outputs and adds what they show to the findings. */
 void dc_inquiry_judge(dc_inquiry *inquiry, const dc_trial *trial, const dc_repetition *repetition,
                       dc_judgement *judgement);
+
+/* Ends the case in an error unless MPFR confirms the exact result of a witness, if there is one. */
+void dc_inquiry_audit(dc_inquiry *inquiry, const dc_subject *subject, const dc_witness *witness);
 
 /* The part of that which compares PEs. */
 void dc_judge_collective(dc_inquiry *inquiry, const dc_trial *trial,

@@ -42,8 +42,7 @@ static const char *what_differs(dc_inquiry *inquiry) {
     if (!reshaped.model)
         return "each worker count on its own repeats its bits";
     if (reshaped.model != between->second.model && dc_inquiry_execute(inquiry, &own, &reshaped) &&
-        dc_hash_equal(dc_hash_arrays((dc_hash){0}, &inquiry->last.outputs, true),
-                      inquiry->result->patterns[0].hash))
+        dc_hash_equal(dc_inquiry_hash(inquiry), inquiry->result->patterns[0].hash))
         return "the bits follow the device model, as with its number of SMs, and each repeats its "
                "own";
     return inquiry->c->kernel->form == DC_FORM_PLUGIN
@@ -109,8 +108,11 @@ static bool compare_positions(dc_inquiry *inquiry) {
     dc_hash hash = {0};
     int64_t term = 0;
     bool has_twins = false;
+    if (!dc_rounds(problem->dtype, problem->reduce))
+        return true;
     for (int64_t group = 0; group < out->count; group++) {
-        if (!dc_leads(&problem->groups.pes, group))
+        bool has_one_order = !problem->groups.nested && dc_group_terms(problem, group) <= 2;
+        if (has_one_order || !dc_leads(&problem->groups.pes, group))
             continue;
         if (!dc_group_extends(&problem->groups, group)) {
             hash = (dc_hash){0};
@@ -152,11 +154,8 @@ static void compare_first_row(dc_inquiry *inquiry, const dc_array *alone) {
 
 static bool compare_batch_sizes(dc_inquiry *inquiry) {
     const dc_problem *whole = &inquiry->subject->problem;
-    dc_subject row = {.problem = {.op = whole->op,
-                                  .dtype = whole->dtype,
-                                  .reduce = whole->reduce,
-                                  .params = whole->params,
-                                  .inputs = dc_arrays_borrow(&whole->inputs)}};
+    dc_subject row = {.problem = dc_problem_like(whole)};
+    row.problem.inputs = dc_arrays_borrow(&whole->inputs);
     if (whole->op->first_row && whole->op->first_row(whole, &row.problem.inputs) &&
         dc_inquiry_ok(inquiry, dc_problem_prepare(&row.problem, NULL, &inquiry->error)) &&
         dc_inquiry_execute(inquiry, &(dc_trial){&row, DC_PROBE, "the first row or segment alone"},
@@ -174,7 +173,7 @@ bool dc_check_invariance(dc_inquiry *inquiry) {
         return false;
     /* Any variation, or a wrong value, would pass for a dependence on position. */
     if (inquiry->result->pattern_count > 1 || inquiry->own_input_wrong || finding->violated ||
-        inquiry->subject->problem.op->on_grid || inquiry->subject->problem.op->opaque)
+        !dc_takes_reduction(inquiry->subject->problem.op))
         return true;
     if ((rerunnable || dc_requires(&inquiry->c->contract, DC_CHECK_INVARIANT)) &&
         !compare_positions(inquiry))

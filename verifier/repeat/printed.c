@@ -30,8 +30,8 @@ static uint32_t judge(dc_inquiry *inquiry, const dc_arrays *outputs, int64_t *el
 
 static void fill(const dc_subject *subject, const dc_array *read, dc_digits digits, stand_in which,
                  const dc_array *copy) {
-    for (int64_t i = 0; digits.significant && i < read->count && i < subject->problem.groups.count;
-         i++) {
+    int64_t answers = dc_problem_answers(&subject->problem, read->name);
+    for (int64_t i = 0; digits.significant && i < read->count && i < answers; i++) {
         uint64_t bits = dc_get(read, i);
         uint64_t range[2];
         if (which == BEST) {

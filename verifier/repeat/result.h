@@ -17,8 +17,7 @@ typedef enum dc_verdict {
     DC_ALLOWED, /* of a check only */
     DC_XFAIL,   /* these three of a case only */
     DC_XPASS,
-    DC_ERROR,
-    DC_VERDICTS
+    DC_ERROR
 } dc_verdict;
 
 extern const char *const dc_verdict_names[];
@@ -113,6 +112,9 @@ void dc_result_free(dc_result *result);
 /* Copies the names of its outputs into a pool. A kernel's own names last only as long as its
  * executor. */
 dc_status dc_result_keep_names(dc_result *result, dc_pool *pool, dc_error *error);
+
+/* The gravest of the checks with this verdict, or NULL. */
+const dc_finding *dc_gravest_finding(const dc_result *result, dc_verdict verdict);
 
 /* The repetitions of the first configuration, and the most patterns in any. */
 int64_t dc_result_reps(const dc_result *result);

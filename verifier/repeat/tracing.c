@@ -2,6 +2,7 @@
  */
 #include "verifier/causes/experiments.h"
 #include "verifier/fields/answers.h"
+#include "verifier/fields/recheck.h"
 #include "verifier/repeat/buffers.h"
 #include "verifier/repeat/fields.h"
 
@@ -77,7 +78,10 @@ static outcome walk(dc_inquiry *inquiry, const dc_trial *whole, dc_repetition re
         one.problem =
             dc_problem_steps(problem, (dc_array[]){t->now.known, t->before.known}, t->step, 1);
         repetition.poison ^= DC_POISON_ALL;
-        result = attempt(inquiry, &(dc_trial){&one, DC_PROBE, label.text}, &repetition, &judgement);
+        result =
+            dc_inquiry_ok(inquiry, dc_recheck_sample(t, &inquiry->error))
+                ? attempt(inquiry, &(dc_trial){&one, DC_PROBE, label.text}, &repetition, &judgement)
+                : NOT_RUN;
         const dc_arrays *outputs = &inquiry->last.outputs;
         if (result == RIGHT && !state.count &&
             !dc_inquiry_ok(inquiry, dc_arrays_copy(&state, outputs, &inquiry->error)))
@@ -185,8 +189,7 @@ static outcome compare_calls(const search *s, int64_t steps, dc_arrays *first) {
     if (!keep_call(s, steps, &s->variation->first, first) ||
         !keep_call(s, steps, &s->variation->second, NULL))
         return NOT_RUN;
-    return dc_hash_equal(dc_hash_arrays((dc_hash){0}, first, true),
-                         dc_hash_arrays((dc_hash){0}, &s->inquiry->last.outputs, true))
+    return dc_hash_equal(dc_hash_arrays((dc_hash){0}, first, true), dc_inquiry_hash(s->inquiry))
                ? RIGHT
                : WRONG;
 }

@@ -16,6 +16,9 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
         return "the case did not finish";
     if (problem->op->opaque && check != DC_CHECK_MEMORY && check != DC_CHECK_INVARIANT)
         return "there is no oracle";
+    if (problem->op->sparse && inquiry->structure_wrong &&
+        (check == DC_CHECK_NAN || check == DC_CHECK_SUBNORMALS || check == DC_CHECK_ZEROS))
+        return "values are judged only where the structure is right";
     switch (check) {
     case DC_CHECK_EXACT:
         if (problem->op->on_grid)
@@ -29,7 +32,8 @@ static const char *why_skipped(const dc_inquiry *inquiry, dc_check check) {
         return problem->op->collective ? "there are no two PEs with a result to compare"
                                        : "the operation has one output, not one for each PE";
     case DC_CHECK_NAN:
-        return "the input has no NaN or infinity, and the kernel made none";
+        return problem->op->sparse ? "the input has no NaN"
+                                   : "the input has no NaN or infinity, and the kernel made none";
     case DC_CHECK_SUBNORMALS:
         return "the input could not have shown flushing";
     case DC_CHECK_MEMORY:
@@ -74,7 +78,7 @@ static const char *nan_behaviour(unsigned seen) {
     return seen ? "order-dependent" : "untested";
 }
 
-static const dc_finding *gravest(const dc_result *result, dc_verdict verdict) {
+const dc_finding *dc_gravest_finding(const dc_result *result, dc_verdict verdict) {
     for (int i = 0; i < DC_COUNT(by_gravity); i++)
         if (result->findings[by_gravity[i]].verdict == verdict)
             return &result->findings[by_gravity[i]];
@@ -91,7 +95,7 @@ static bool judged_values(const dc_inquiry *inquiry) {
 /* Why a case that broke nothing is still no pass, or NULL. */
 static const char *why_open(const dc_inquiry *inquiry, const char **detail) {
     const dc_finding *findings = inquiry->result->findings;
-    const dc_finding *open = gravest(inquiry->result, DC_INCONCLUSIVE);
+    const dc_finding *open = dc_gravest_finding(inquiry->result, DC_INCONCLUSIVE);
     bool opaque = inquiry->subject->problem.op->opaque;
     *detail = open     ? open->detail
               : opaque ? "the output is empty, or all NaN"
@@ -110,8 +114,8 @@ static const char *why_open(const dc_inquiry *inquiry, const char **detail) {
 
 static void judge_case(dc_inquiry *inquiry) {
     dc_result *result = inquiry->result;
-    const dc_finding *failed = gravest(result, DC_FAIL);
-    const dc_finding *shown = failed ? failed : gravest(result, DC_ALLOWED);
+    const dc_finding *failed = dc_gravest_finding(result, DC_FAIL);
+    const dc_finding *shown = failed ? failed : dc_gravest_finding(result, DC_ALLOWED);
     const dc_finding *memory = &result->findings[DC_CHECK_MEMORY];
     bool died = inquiry->ending == DC_CRASHED || inquiry->ending == DC_HUNG;
     if (shown)
@@ -149,13 +153,30 @@ static const dc_xfail *excuse(const dc_case *c, int check, dc_cause cause) {
     return NULL;
 }
 
+/* A case that an error cut short may lack its causes, so only the checks count. */
+static bool may_all_be_expected(const dc_case *c, const dc_result *result) {
+    uint32_t listed = 0;
+    for (int i = 0; i < c->xfails.count; i++) {
+        const dc_xfail *xfail = c->xfails.at[i];
+        listed |= xfail->checks ? xfail->checks : UINT32_MAX;
+    }
+    for (int check = 0; check < DC_CHECKS; check++)
+        if (result->findings[check].verdict == DC_FAIL && !(listed & DC_BIT(check)))
+            return false;
+    return true;
+}
+
 static void apply_xfails(dc_inquiry *inquiry) {
     const dc_case *c = inquiry->c;
     dc_result *result = inquiry->result;
     const dc_xfail *xfail = c->xfails.at[0];
+    if (inquiry->ending == DC_FAILED) {
+        result->verdict = may_all_be_expected(c, result) ? DC_ERROR : result->verdict;
+        return;
+    }
     if (result->verdict == DC_FAIL) {
         if (inquiry->ending != DC_RETURNED && inquiry->ending != DC_MISSHAPEN)
-            xfail = inquiry->ending == DC_FAILED ? NULL : excuse(c, -1, result->diagnosis.cause);
+            xfail = excuse(c, -1, result->diagnosis.cause);
         for (int check = 0; xfail && check < DC_CHECKS; check++)
             if (result->findings[check].verdict == DC_FAIL)
                 xfail = excuse(c, check, result->findings[check].diagnosis.cause);

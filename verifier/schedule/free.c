@@ -70,7 +70,7 @@ static void parallel(const dc_call *call, int32_t workers, dc_body body, void *s
         dc_worker worker = {call->context, omp_get_thread_num(), workers};
         if (worker.rank == 0 && omp_get_num_threads() != workers)
             team->give_up(false, "OpenMP gave fewer threads than workers: see OMP_THREAD_LIMIT");
-        gather(&awake, workers < cores ? workers : cores);
+        gather(&awake, team->timed ? 0 : workers < cores ? workers : cores);
         body(&worker, shared);
         __atomic_fetch_or(&team->fp_mode, dc_fp_mode(), __ATOMIC_RELAXED);
     }

@@ -17,6 +17,7 @@ struct dc_team {
     void (*give_up)(bool deadlock, const char *message);
     bool used; /* the kernel started a region */
     bool in_region;
+    bool timed;          /* free workers start as they wake, and do not wait for each other */
     unsigned fp_mode;    /* that workers were left in */
     dc_diagnosis damage; /* that the PE runtime saw; it may be the reason for giving up */
     bool seeded;

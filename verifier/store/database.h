@@ -3,6 +3,7 @@
 #ifndef DC_VERIFIER_STORE_DATABASE_H
 #define DC_VERIFIER_STORE_DATABASE_H
 
+#include "verifier/base/interrupts.h"
 #include "verifier/store/store.h"
 
 #include <sqlite3.h>
@@ -10,8 +11,9 @@
 
 #define DC_SQL_NOW "strftime('%Y-%m-%dT%H:%M:%fZ', 'now')"
 #define DC_SQL_LAST_RUN "SELECT run_id FROM runs ORDER BY recency DESC, started DESC LIMIT 1"
+#define DC_SQL_TIMED_RUNS "(SELECT run_id FROM timed_points)"
 
-enum { DC_MOST_STATEMENTS = 192 };
+enum { DC_MOST_STATEMENTS = 192, DC_USUAL_PATIENCE_SECONDS = 30 };
 
 struct dc_rows {
     dc_store *store;
@@ -24,8 +26,13 @@ struct dc_store {
     char *path;
     ZSTD_CCtx *compressor;
     int failure; /* SQLite's code */
+    int cause;   /* the errno value behind it, or 0 */
     char message[256];
-    int depth; /* of dc_db_begin */
+    int depth;    /* of dc_db_begin */
+    dc_hold hold; /* during a write */
+    double began; /* when that did */
+    int patience; /* seconds */
+    bool has_changed;
     int claim; /* the descriptor that holds dc_db_claim's lock, or -1 */
     int prepared;
     dc_rows statements[DC_MOST_STATEMENTS];
@@ -37,6 +44,15 @@ extern const int dc_schema_version;
 
 /* Takes note of a failure. Returns whether there has been none. */
 bool dc_db_ok(dc_store *store, int code);
+
+/* The errno value for which SQLite could not open the store or its journal. */
+int dc_db_why_not_opened(const dc_store *store);
+
+/* DC_OK if there has been none. A file at fault is bad input, until it has been written to. */
+dc_status dc_db_describe_failure(const dc_store *store, dc_error *error);
+
+/* How long to wait for another process's lock. */
+void dc_db_set_patience(dc_store *store, int seconds);
 
 /* The statement of a string constant, prepared once and reset. */
 dc_rows *dc_db_statement(dc_store *store, const char *sql);
@@ -75,5 +91,8 @@ void dc_db_begin(dc_store *store);
 
 /* Commits, or after a failure rolls back and reports it. */
 dc_status dc_db_end(dc_store *store, dc_error *error);
+
+/* Rewrites the file without its free pages. Not within a transaction. */
+dc_status dc_db_vacuum(dc_store *store, dc_error *error);
 
 #endif

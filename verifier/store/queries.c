@@ -1,8 +1,5 @@
 #include "verifier/store/database.h"
 
-#include <assert.h>
-#include <math.h>
-
 #define RESULTS " FROM results JOIN platforms USING (platform_id) WHERE run_id = ?1"
 #define CHECKS " FROM results JOIN checks USING (result_id) WHERE run_id = ?1"
 #define PLANTED "kernel IN (SELECT kernel FROM planted_faults WHERE run_id = ?1)"
@@ -29,7 +26,9 @@ static const char *const queries[DC_QUERIES] = {
     [DC_QUERY_RUNS] =
         "SELECT *, round(coalesce((SELECT max(seconds) FROM shards WHERE run_id = runs.run_id),"
         "  (julianday(finished) - julianday(started)) * 86400), 3) AS seconds,"
-        " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases"
+        " (SELECT count(*) FROM results WHERE results.run_id = runs.run_id) AS cases,"
+        " (SELECT count(DISTINCT case_id) FROM timed_points AS p WHERE p.run_id = runs.run_id"
+        "  AND op IS NULL) AS bare_cases"
         " FROM runs WHERE ?1 IN (0, run_id) ORDER BY run_id",
     [DC_QUERY_ENVIRONMENT] = "SELECT name, value FROM environment WHERE run_id = ?1 ORDER BY rowid",
     [DC_QUERY_CASES] = "SELECT *, (SELECT outcome FROM baseline_checks WHERE result_id = "
@@ -101,6 +100,21 @@ static const char *const queries[DC_QUERIES] = {
         "  AND n.platform_id = c.platform_id AND n.reduce = c.reduce"
         " ORDER BY c.kernel, c.platform_id, place",
     /* Of a budget's further rounds, only failures and errors count. */
+    [DC_QUERY_TIMINGS] =
+        "SELECT *, count(*) OVER () AS points, count(*) OVER whole AS on_curve, group_concat(x) "
+        "OVER whole AS xs,"
+        " (SELECT '[' || group_concat(printf('%!.9g', value)) || ']' FROM timed_calls AS c"
+        "  WHERE c.run_id = ?1 AND c.point = p.point) AS list"
+        " FROM timed_points AS p WHERE run_id = ?1"
+        " WINDOW whole AS (PARTITION BY curve ORDER BY point ROWS BETWEEN UNBOUNDED PRECEDING AND "
+        "UNBOUNDED FOLLOWING)"
+        " ORDER BY unit DESC, device, op, axis, weak, family, dtype,"
+        " reduce, min(point) OVER whole, point",
+    [DC_QUERY_TIMING_FINDINGS] =
+        "SELECT g.*, kernel, dtype, reduce, input, family, params, options, coordinates, workers,"
+        " device, unit, weak FROM timed_gates AS g JOIN timed_points USING (run_id, point) WHERE "
+        "run_id = ?1"
+        " ORDER BY position",
     [DC_QUERY_GROUNDS] =
         "SELECT counts.*, strict,"
         " EXISTS (SELECT 1 FROM planted_faults WHERE run_id = ?1 AND NOT caught AND NOT skipped)"
@@ -156,45 +170,4 @@ static const char *const queries[DC_QUERIES] = {
 
 dc_rows *dc_store_query(dc_store *store, dc_query query, int64_t id) {
     return dc_db_query(store, queries[query], id);
-}
-
-bool dc_rows_next(dc_rows *rows) {
-    int code = rows->store->failure ? SQLITE_DONE : sqlite3_step(rows->statement);
-    return dc_db_ok(rows->store, code) && code == SQLITE_ROW;
-}
-
-static int column_of(const dc_rows *rows, const char *name) {
-    int count = sqlite3_column_count(rows->statement);
-    int column = 0;
-    while (column < count && strcmp(sqlite3_column_name(rows->statement, column), name) != 0)
-        column++;
-    assert(column < count);
-    return column;
-}
-
-const char *dc_row_text(const dc_rows *rows, const char *column) {
-    return (const char *)sqlite3_column_text(rows->statement, column_of(rows, column));
-}
-
-const char *dc_row_copy(dc_pool *pool, const dc_rows *row, const char *column) {
-    const char *text = dc_row_text(row, column);
-    const char *kept = text ? dc_pool_print(pool, "%s", text) : NULL;
-    dc_db_ok(row->store, text && !kept ? SQLITE_NOMEM : SQLITE_OK);
-    return kept;
-}
-
-int64_t dc_row_int(const dc_rows *rows, const char *column) {
-    return sqlite3_column_int64(rows->statement, column_of(rows, column));
-}
-
-double dc_row_real(const dc_rows *rows, const char *column) {
-    int place = column_of(rows, column);
-    return sqlite3_column_type(rows->statement, place) == SQLITE_NULL
-               ? NAN
-               : sqlite3_column_double(rows->statement, place);
-}
-
-bool dc_row_is(const dc_rows *rows, const char *column, const char *text) {
-    const char *held = dc_row_text(rows, column);
-    return held && strcmp(held, text) == 0;
 }

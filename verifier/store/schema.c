@@ -5,7 +5,9 @@
 #include "verifier/store/database.h"
 #include "verifier/store/history_tables.h"
 #include "verifier/store/plots_tables.h"
+#include "verifier/store/study_tables.h"
 #include "verifier/store/sweep_tables.h"
+#include "verifier/store/timing_tables.h"
 
 const char *const dc_migrations[] = {
     "CREATE TABLE runs (\n"
@@ -180,7 +182,7 @@ const char *const dc_migrations[] = {
     "    output, round\n"
     "  FROM elements JOIN patterns USING (pattern_id) JOIN results USING (result_id);\n"
 
-    DC_SWEEP_TABLES DC_HISTORY_TABLES DC_PLOTS_TABLES,
+    DC_SWEEP_TABLES DC_HISTORY_TABLES DC_PLOTS_TABLES DC_STUDY_TABLES DC_TIMING_TABLES,
 };
 
 const int dc_schema_version = DC_COUNT(dc_migrations);

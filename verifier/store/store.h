@@ -12,6 +12,12 @@ dc_status dc_store_open(const char *path, bool create, dc_store **store, dc_erro
 void dc_store_close(dc_store *store);
 const char *dc_store_path(const dc_store *store);
 
+/* Whether a write has been committed since it was opened. */
+bool dc_store_has_changed(const dc_store *store);
+
+/* After a failure: what a run has stored, if that can be read at once, and otherwise 0. */
+void dc_store_count_kept(dc_store *store, int64_t run_id, int64_t *cases, int64_t *failed);
+
 /* The versions of the libraries in use. */
 const char *dc_sqlite_version(void);
 const char *dc_zstd_version(void);
@@ -30,7 +36,9 @@ typedef struct dc_run_heading {
     const char *suite; /* or NULL */
     uint64_t seed;
     bool strict;
-    dc_items environment; /* dc_facts */
+    dc_items environment;          /* dc_facts */
+    const char *directory, *store; /* as absolute paths, or NULL */
+    dc_items files;                /* dc_facts: the paths that it reads, with their hashes */
 } dc_run_heading;
 
 dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
@@ -64,10 +72,12 @@ typedef enum dc_query {
     DC_QUERY_GPUS,
     DC_QUERY_JOBS,
     DC_QUERY_DRIFTS,
-    DC_QUERY_COLLECTIVES, /* what each did with each reduction */
-    DC_QUERY_GROUNDS,     /* of its verdict */
-    DC_QUERY_SWEEP,       /* one row if the run is a sweep, with totals over its shards */
-    DC_QUERY_SHARDS,      /* the view `sweep_shards`: those that are missing too */
+    DC_QUERY_COLLECTIVES,     /* what each did with each reduction */
+    DC_QUERY_GROUNDS,         /* of its verdict */
+    DC_QUERY_SWEEP,           /* one row if the run is a sweep, with totals over its shards */
+    DC_QUERY_SHARDS,          /* the view `sweep_shards`: those that are missing too */
+    DC_QUERY_TIMINGS,         /* curve by curve */
+    DC_QUERY_TIMING_FINDINGS, /* each with the columns of its point */
     /* Of a case's result: */
     DC_QUERY_CHECKS,
     DC_QUERY_WORST,

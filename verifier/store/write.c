@@ -14,6 +14,12 @@ void dc_store_make_last(dc_store *store, int64_t run_id) {
               "i", run_id);
 }
 
+static void add_file(dc_store *store, int64_t run_id, const char *role, dc_fact file) {
+    if (file.name)
+        dc_db_run(store, "INSERT INTO run_files VALUES (?, ?, ?, ?, NULL)", "ittt", run_id, role,
+                  file.name, file.value);
+}
+
 dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int64_t *run_id,
                              dc_error *error) {
     char seed[24];
@@ -31,6 +37,10 @@ dc_status dc_store_begin_run(dc_store *store, const dc_run_heading *heading, int
         dc_db_run(store, "INSERT INTO environment VALUES (?, ?, ?)", "itt", *run_id, fact->name,
                   fact->value);
     }
+    add_file(store, *run_id, "directory", (dc_fact){heading->directory});
+    add_file(store, *run_id, "store", (dc_fact){heading->store});
+    for (int i = 0; i < heading->files.count; i++)
+        add_file(store, *run_id, "read", *(dc_fact *)heading->files.at[i]);
     return dc_db_end(store, error);
 }
 
@@ -175,44 +185,44 @@ static int64_t add_result(dc_store *store, int64_t run_id, const dc_case *c, con
     dc_settings_write(&source->recipe.params, &params);
     dc_settings_write(c->options, &options);
     dc_db_ok(store, params.failed || options.failed || command.failed ? SQLITE_NOMEM : SQLITE_OK);
-    dc_db_run(
-        store,
-        "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, NULL)",
-        "itt"
-        "tttttttttt"
-        "ttr"
-        "tttttt"
-        "iirrriiittt"
-        "iri"
-        "ttt"
-        "ii",
-        run_id, c->id, platform,
-        /* the case */
-        kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
-        source->op->on_grid || source->op->opaque ? NULL : dc_reduce_names[source->recipe.reduce],
-        source->label, dc_text_get(&params), dc_text_get(&options), dc_hash_hex(source->hash).text,
-        job->program ? job->program : kernel->plugin,
-        kernel->plugin ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
-                       : NULL,
-        /* its contract */
-        dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
-        isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
-        /* the verdict */
-        dc_verdict_names[result->verdict], result->reason, result->link,
-        dc_cause_names[result->diagnosis.cause], result->diagnosis.evidence, result->notes,
-        /* the measures */
-        dc_result_reps(result), dc_result_patterns(result), result->max_ulp, result->max_share,
-        result->strength, (int64_t)result->order_matters, result->exact_zeros, result->missed_zeros,
-        result->nan_behaviour, rerun,
-        result->launch.nodes ? result->launch.version : kernel->version,
-        /* of a collective */
-        (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes,
-        /* the kernel's form */
-        form_names[kernel->form], command.length ? command.data + 1 : NULL, kernel->directory,
-        /* its place in a sweep */
-        (int64_t)c->round, (int64_t)c->ordinal);
+    dc_db_run(store,
+              "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+              " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+              " nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, NULL)",
+              "itt"
+              "tttttttttt"
+              "ttr"
+              "tttttt"
+              "iirrriiittt"
+              "iri"
+              "ttt"
+              "ii",
+              run_id, c->id, platform,
+              /* the case */
+              kernel->name, source->op->name, dc_dtype_names[source->recipe.dtype],
+              dc_takes_reduction(source->op) ? dc_reduce_names[source->recipe.reduce] : NULL,
+              source->label, dc_text_get(&params), dc_text_get(&options),
+              dc_hash_hex(source->hash).text, job->program ? job->program : kernel->plugin,
+              kernel->plugin
+                  ? dc_hash_hex(job->program ? job->program_hash : kernel->plugin_hash).text
+                  : NULL,
+              /* its contract */
+              dc_dtype_names[c->contract.accumulator], dc_nan_policy_names[c->contract.nan],
+              isinf(c->contract.max_ulp) ? NAN : c->contract.max_ulp,
+              /* the verdict */
+              dc_verdict_names[result->verdict], result->reason, result->link,
+              dc_cause_names[result->diagnosis.cause], result->diagnosis.evidence, result->notes,
+              /* the measures */
+              dc_result_reps(result), dc_result_patterns(result), result->max_ulp,
+              result->max_share, result->strength, (int64_t)result->order_matters,
+              result->exact_zeros, result->missed_zeros, result->nan_behaviour, rerun,
+              result->launch.nodes ? result->launch.version : kernel->version,
+              /* of a collective */
+              (int64_t)source->pes, result->pe_spread, (int64_t)result->launch.nodes,
+              /* the kernel's form */
+              form_names[kernel->form], command.length ? command.data + 1 : NULL, kernel->directory,
+              /* its place in a sweep */
+              (int64_t)c->round, (int64_t)c->ordinal);
     dc_text_free(&command);
     dc_text_free(&params);
     dc_text_free(&options);

@@ -139,6 +139,7 @@ static bool start(dc_agenda *agenda, dc_turn *turn) {
     turn->attempt->recorded = round->recorded;
     turn->attempt->executor = dc_engines_take(&agenda->engines, turn->engine);
     turn->attempt->deadline = turn->c->round && !turn->doubted ? round->deadline : 0;
+    turn->attempt->jobs = round->jobs < agenda->count ? round->jobs : agenda->count;
     turn->state = DC_RUNNING;
     shared->preparer = shared->input->ready ? NULL : turn;
     agenda->running++;

@@ -73,7 +73,7 @@ static dc_status check_layout_name(const dc_word *word, const dc_selection *sele
         names[count++] = ((dc_word *)selection->arrays.at[i])->name;
     for (const dc_array_schema *array = op->arrays; array->name; array++)
         names[count++] = array->name;
-    for (const dc_array_schema *output = op->outputs + 1; output->name; output++)
+    for (const dc_array_schema *output = op->outputs + !op->sparse; output->name; output++)
         names[count++] = output->name;
     int index;
     return dc_parse_name("array", word->name, names, &index, error);
@@ -99,8 +99,7 @@ static dc_status keep_layout(dc_plan *plan, const dc_selection *selection, dc_so
             dc_text_add(&text, " %s", options[option]);
             dc_text_add_word(&text, value ? value : "");
         }
-    source->layout = text.failed ? NULL : dc_pool_print(&plan->pool, "%s", dc_text_get(&text));
-    dc_text_free(&text);
+    source->layout = dc_pool_take(&plan->pool, &text);
     return status != DC_OK || source->layout ? status : DC_NO_MEMORY(error);
 }
 
@@ -108,8 +107,7 @@ static dc_status name_source(dc_plan *plan, dc_source *source, dc_error *error) 
     dc_text label = {0};
     for (const char *const *origin = source->origins; *origin; origin += 2)
         dc_text_add(&label, "%s%s=%s", origin == source->origins ? "" : ",", origin[0], origin[1]);
-    source->label = label.failed ? NULL : dc_pool_print(&plan->pool, "%s", dc_text_get(&label));
-    dc_text_free(&label);
+    source->label = dc_pool_take(&plan->pool, &label);
     return source->label ? DC_OK : DC_NO_MEMORY(error);
 }
 

@@ -85,10 +85,11 @@ static void note_ending(dc_attempt *attempt, double started, const dc_execution 
         return;
     /* A deadlock that a scheduler saw ends as a hang too, but at once. */
     attempt->timed_out |= seconds >= attempt->c->regimen.timeout;
-    for (int i = 0; execution->ending == DC_CRASHED && i < DC_COUNT(outside); i++) {
+    attempt->killed |= execution->ending == DC_CRASHED && attempt->c->site.job.program;
+    for (int i = 0; i < DC_COUNT(outside); i++) {
         char name[64];
         dc_print(name, sizeof name, "(%s)", strsignal(outside[i]));
-        attempt->killed |= attempt->c->site.job.program || strstr(execution->message, name);
+        attempt->killed |= strstr(execution->message, name) != NULL;
     }
 }
 
@@ -128,6 +129,8 @@ void dc_attempt_judge(dc_attempt *attempt) {
         end_in_error(&attempt->result, &error);
         return;
     }
+    if (attempt->executor->forecast)
+        attempt->executor->forecast->jobs = attempt->jobs;
     watch w = {*attempt->executor, attempt};
     w.executor.execute = execute;
     w.executor.finish = finish;

@@ -28,6 +28,7 @@ typedef struct dc_attempt {
     dc_executor *executor; /* of its engine; one is opened if this is NULL */
     dc_meter meter;
     double deadline; /* by dc_now, after which no repetition starts; or 0 */
+    int jobs;        /* the most attempts that run at a time, this one included */
 
     dc_result result;
     dc_pool names;  /* that the result has, since it is stored after the executor is closed */

@@ -108,11 +108,12 @@ static dc_status choose_clauses(const dc_selection *selection, const dc_kernel_i
     if (op->opaque && (of_values || selection->clauses.has_max_ulp))
         return DC_BAD(error, "%s has no oracle, so it cannot be held to `%s`", kernel->name,
                       of_values ? dc_check_names[__builtin_ctz(of_values)] : "max-ulp");
-    *clauses = dc_clauses_over(dc_clauses_over(kernel->clauses, &batches), &selection->clauses);
+    *clauses = dc_clauses_over(dc_clauses_over(dc_kernel_clauses(kernel, op), &batches),
+                               &selection->clauses);
     return DC_OK;
 }
 
-static void identify(dc_case *c) {
+void dc_case_identify(dc_case *c) {
     c->hash = dc_hash_bytes(dc_hash_text(c->source->hash, c->kernel->name), c->options->text,
                             (size_t)c->options->used);
     dc_print(c->id, sizeof c->id, "%.16s", dc_hash_hex(c->hash).text);
@@ -122,7 +123,7 @@ void dc_plan_reseed(dc_plan *plan, uint64_t seed) {
     for (int i = 0; i < plan->batches.count; i++)
         dc_source_reseed(&((dc_batch *)plan->batches.at[i])->source, seed);
     for (int i = 0; i < plan->cases.count; i++)
-        identify(plan->cases.at[i]);
+        dc_case_identify(plan->cases.at[i]);
 }
 
 dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_kernel_info *kernel,
@@ -139,8 +140,9 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
         .contract = dc_contract_for(&clauses, source->recipe.dtype),
         .regimen = with_defaults(selection->regimen, kernel, point),
         .batching = selection->batching,
+        .station = selection->station,
     };
-    identify(&c);
+    dc_case_identify(&c);
     c.optional = point->from_set && handles_params(selection, &c);
 
     DC_TRY(dc_plan_site(plan, &c.regimen, kernel, &c.site, error));

@@ -65,9 +65,9 @@ dc_status dc_plan_foreign(dc_plan *plan, dc_selection *selection, const dc_selec
     dc_kernel_info *kernel = dc_pool_new(&plan->pool, sizeof *kernel);
     DC_TRY(dc_items_add(&plan->pool, kernels, kernel, error));
     dc_print(kernel->op, sizeof kernel->op, "%s", op->name);
-    DC_TRY(selection->function
-               ? describe_function(selection, kernel, error)
-               : plan->registry->read_command(&plan->pool, selection, op, kernel, error));
+    DC_TRY(selection->function ? describe_function(selection, kernel, error)
+                               : plan->registry->read_command(&plan->pool, selection, op,
+                                                              plan->bisecting, kernel, error));
     keep_handles(op, selection->function ? selection->function->handles : "", kernel);
     if (selection->name)
         dc_print(kernel->name, sizeof kernel->name, "%s", selection->name);

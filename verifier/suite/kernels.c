@@ -19,7 +19,8 @@ static dc_status load(dc_plan *plan, const char *path, const dc_items **kernels,
         return DC_NO_MEMORY(error);
     plugin->path = path;
     *kernels = &plugin->kernels;
-    DC_TRY(plan->registry->list_kernels(&plan->pool, path, &plugin->kernels, error));
+    DC_TRY(dc_excuse_unbuilt(
+        plan->bisecting, plan->registry->list_kernels(&plan->pool, path, &plugin->kernels, error)));
     return dc_items_add(&plan->pool, &plan->plugins, plugin, error);
 }
 
@@ -27,10 +28,11 @@ static dc_status load(dc_plan *plan, const char *path, const dc_items **kernels,
 static dc_status add_known(dc_plan *plan, const char *path, dc_items *known, dc_error *error) {
     const dc_items *kernels;
     DC_TRY(load(plan, path, &kernels, error));
+    int own = known->count;
     for (int i = 0; i < kernels->count; i++) {
         dc_kernel_info *kernel = kernels->at[i];
         const dc_kernel_info *twin = NULL;
-        for (int j = 0; j < known->count && !twin; j++)
+        for (int j = 0; j < (path ? known->count : own) && !twin; j++)
             if (strcmp(((dc_kernel_info *)known->at[j])->name, kernel->name) == 0)
                 twin = known->at[j];
         if (!twin)

@@ -1,6 +1,8 @@
 /* Crosses a selection's kernels with its sources. */
 #include "verifier/suite/plan.h"
 
+#include "verifier/base/limit.h"
+
 enum {
     FLOATS = DC_BIT(DC_F16) | DC_BIT(DC_BF16) | DC_BIT(DC_F32) | DC_BIT(DC_F64),
     BITWISE = DC_BIT(DC_AND) | DC_BIT(DC_OR) | DC_BIT(DC_XOR)
@@ -16,6 +18,10 @@ static uint32_t or_all(uint32_t set) {
 dc_status dc_plan_combinations(dc_plan *plan, const dc_items *words, dc_items *combinations,
                                dc_error *error) {
     dc_pool *pool = &plan->pool;
+    double count;
+    DC_TRY(dc_count_combinations(words, &count, error));
+    DC_TRY(
+        dc_limit_check(DC_LIMIT_CASES, count, error, "the listed values make %.15g cases", count));
     DC_TRY(dc_items_add(pool, combinations, dc_pool_new(pool, sizeof(dc_settings)), error));
     for (int i = 0; i < words->count; i++) {
         const char *name = ((dc_word *)words->at[i])->name;
@@ -123,9 +129,25 @@ static dc_status add_kernel(dc_plan *plan, const dc_selection *selection,
     return DC_OK;
 }
 
-static bool passes(const dc_selection *filter, const dc_kernel_info *kernel) {
-    return (!filter->kernels.count || dc_words_match(&filter->kernels, kernel->name)) &&
-           (!filter->ops.count || dc_words_match(&filter->ops, kernel->op));
+bool dc_filter_passes(const dc_selection *filter, const dc_kernel_info *kernel) {
+    return !filter || ((!filter->kernels.count || dc_words_match(&filter->kernels, kernel->name)) &&
+                       (!filter->ops.count || dc_words_match(&filter->ops, kernel->op)));
+}
+
+static dc_status keep_kernels(dc_plan *plan, const dc_selection *selection,
+                              const dc_selection *filter, const dc_items *named, dc_items *kept,
+                              dc_error *error) {
+    for (int k = 0; k < named->count; k++) {
+        dc_site site = {.device = ""};
+        if (!dc_filter_passes(filter, named->at[k]))
+            continue;
+        if (selection->only_simulated || selection->never_simulated)
+            DC_TRY(dc_plan_site(plan, &selection->regimen, named->at[k], &site, error));
+        if (!(strcmp(site.device, "sim") == 0 ? selection->never_simulated
+                                              : selection->only_simulated))
+            DC_TRY(dc_items_add(&plan->pool, kept, named->at[k], error));
+    }
+    return DC_OK;
 }
 
 /* Leaves in `why_not` the reason why an input gave no case, if one did not. */
@@ -164,6 +186,9 @@ dc_status dc_plan_add(dc_plan *plan, const dc_selection *given, const dc_selecti
     dc_items kernels = {0};
     dc_error why_not = {"it has none for these kernels"};
     filter = filter ? filter : &everything;
+    if (!given->station && (plan->timed || given->axes.count || given->simulated_inputs.count ||
+                            given->full_inputs.count || given->timing.weak))
+        return dc_plan_axes(plan, given, filter, error);
     if (selection->name && !dc_is_foreign(selection))
         return dc_at(
             selection->place,
@@ -177,9 +202,7 @@ dc_status dc_plan_add(dc_plan *plan, const dc_selection *given, const dc_selecti
         return DC_OK;
     DC_TRY(check_selection(selection, &named, error));
     DC_TRY(dc_at(selection->place, dc_plan_check_device(plan, &selection->regimen, error), error));
-    for (int k = 0; k < named.count; k++)
-        if (passes(filter, named.at[k]))
-            DC_TRY(dc_items_add(&plan->pool, &kernels, named.at[k], error));
+    DC_TRY(keep_kernels(plan, selection, filter, &named, &kernels, error));
 
     bool *used = dc_pool_new(&plan->pool, (size_t)selection->inputs.count);
     if (!used)

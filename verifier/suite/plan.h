@@ -15,15 +15,19 @@ typedef struct dc_batch {
     dc_items cases;
 } dc_batch;
 
-/* Start with the first three fields, and the rest zeroed. */
+/* Start with the fields before the pool, and the rest zeroed. */
 typedef struct dc_plan {
     const dc_registry *registry;
     uint64_t seed;
     bool no_xfail;
+    bool timed; /* its cases are for `time` */
+    bool full;  /* a suite's `full-input` counts */
+    bool bisecting;
     dc_pool pool;
     dc_items batches;
     dc_items cases;
     dc_items planted;
+    double asked; /* the cases that dc_plan_admit has counted */
 
     dc_index batch_numbers, case_numbers;
     dc_items plugins; /* the kernels of each plugin that was loaded */
@@ -36,11 +40,38 @@ typedef struct dc_plan {
     dc_error gpu_error;
 } dc_plan;
 
+/* For the status of loading a plugin or finding a program. Under `git bisect`, a failure there is a
+ * commit that did not build, and no mistake of the user's. */
+static inline dc_status dc_excuse_unbuilt(bool bisecting, dc_status status) {
+    return bisecting && status == DC_BAD_INPUT ? DC_UNABLE : status;
+}
+
+/* Counts the cases of a selection, and fails once those so far pass the limit. Call it for all the
+ * selections before adding any, so that the refusal is quick. */
+dc_status dc_plan_admit(dc_plan *plan, const dc_selection *selection, const dc_selection *filter,
+                        dc_error *error);
+
+/* Whether the filter, which may be NULL, keeps a kernel. */
+bool dc_filter_passes(const dc_selection *filter, const dc_kernel_info *kernel);
+
 /* Adds the cases of a selection. `filter`, if not NULL, keeps only those of its kernels,
  * operations, data types and reductions. */
 dc_status dc_plan_add(dc_plan *plan, const dc_selection *selection, const dc_selection *filter,
                       dc_error *error);
 void dc_plan_free(dc_plan *plan);
+
+/* The same for a selection with axes, several inputs by device, or in a timed plan: adds it once
+ * for each combination, with a station. */
+dc_status dc_plan_axes(dc_plan *plan, const dc_selection *selection, const dc_selection *filter,
+                       dc_error *error);
+
+/* Lists a dc_station for each combination of the axes, and moves `workers` into the regimen. */
+dc_status dc_plan_stations(dc_plan *plan, dc_selection *selection, dc_items *stations,
+                           dc_error *error);
+
+/* A setting's value for so many workers under weak scaling: its first number is multiplied. */
+dc_status dc_scale_weakly(const char *name, const char *value, int workers, dc_short_text *scaled,
+                          dc_error *error);
 
 /* Fails if one of the filter's globs or plugins gives no case, as a misspelt one among others
  * would. */
@@ -95,6 +126,12 @@ dc_status dc_plan_case(dc_plan *plan, const dc_selection *selection, const dc_ke
  * be added then. */
 void dc_plan_reseed(dc_plan *plan, uint64_t seed);
 void dc_source_reseed(dc_source *source, uint64_t seed);
+
+/* Gives a source of arrays its hash and its sizes, from the problem that they make. */
+void dc_source_describe(dc_source *source, const dc_problem *problem);
+
+/* Gives a case the hash and the id of its kernel, source and options. */
+void dc_case_identify(dc_case *c);
 
 /* Lists a dc_settings for each combination of the named dc_words' values. */
 dc_status dc_plan_combinations(dc_plan *plan, const dc_items *words, dc_items *combinations,

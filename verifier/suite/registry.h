@@ -21,7 +21,7 @@ typedef struct dc_registry {
 
     /* Fills in what a selection's command says of its kernel, which has its operation. */
     dc_status (*read_command)(dc_pool *pool, const dc_selection *selection, const dc_operation *op,
-                              dc_kernel_info *kernel, dc_error *error);
+                              bool bisecting, dc_kernel_info *kernel, dc_error *error);
 
     /* Fails, with the reason, if there is no real GPU. */
     dc_status (*find_gpu)(dc_gpu *gpu, dc_error *error);

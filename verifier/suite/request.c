@@ -50,8 +50,13 @@ static const char **find_text(dc_request *request, const char *option) {
         {"markdown", offsetof(dc_request, markdown)},
         {"csv", offsetof(dc_request, csv)},
         {"against", offsetof(dc_request, against)},
+        {"run", offsetof(dc_request, run)},
         {"keep", offsetof(dc_request, keep)},
         {"older-than", offsetof(dc_request, older_than)},
+        {"good", offsetof(dc_request, good)},
+        {"bad", offsetof(dc_request, bad)},
+        {"build", offsetof(dc_request, build)},
+        {"by", offsetof(dc_request, by)},
     };
     for (int i = 0; i < DC_COUNT(texts); i++)
         if (strcmp(option, texts[i].name) == 0)
@@ -83,6 +88,13 @@ static dc_status set(dc_request *request, const char *option, const char *value,
         request->has_seed = true;
         return DC_OK;
     }
+    if (strcmp(option, "oracle") == 0) {
+        int oracle;
+        DC_TRY(dc_parse_name(option, value, (const char *const[]){"fast", "mpfr", NULL}, &oracle,
+                             error));
+        request->only_mpfr = oracle == 1;
+        return DC_OK;
+    }
     DC_TRY(dc_selection_set(&request->pool, &request->flags, option, value, NULL, error));
     request->name = request->flags.name;
     return DC_OK;
@@ -98,6 +110,8 @@ static size_t find_switch(const char *option) {
                     {"resume", offsetof(dc_request, resume)},
                     {"update-baseline", offsetof(dc_request, update_baseline)},
                     {"dry-run", offsetof(dc_request, dry_run)},
+                    {"full", offsetof(dc_request, full)},
+                    {"bisect", offsetof(dc_request, bisect)},
                     {"wait", offsetof(dc_request, wait)},
                     {"collect", offsetof(dc_request, collect)}};
     for (int i = 0; i < DC_COUNT(switches); i++)

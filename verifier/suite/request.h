@@ -16,11 +16,13 @@ struct dc_request {
         *partition, *folder, *standard_input;
     /* As they were typed; the command that takes one checks it. */
     const char *jobs, *budget, *sweep_id, *shard, *shards, *baseline, *html, *markdown, *csv,
-        *against, *keep, *older_than;
+        *against, *keep, *older_than, *run, *good, *bad, *build, *by;
     dc_items sbatch, merge_sbatch; /* dc_words */
     bool has_seed;
     uint64_t seed;
-    bool strict, no_xfail, resume, update_baseline, dry_run, wait, collect;
+    bool strict, no_xfail, resume, update_baseline, dry_run, wait, collect, full, bisect;
+    bool only_mpfr;
+    bool timed; /* `time` sets this in its own copy */
 
     dc_text words;    /* the options again, as a command line */
     dc_items options; /* and as dc_words, in order; a switch has "true" or "false" */

@@ -7,8 +7,7 @@ static void add_option(dc_text *command, const char *option, const char *name, c
     dc_text_add(&word, "%s%s%s", name ? name : "", name ? "=" : "", value);
     dc_text_add(command, " --%s", option);
     dc_text_add_word(command, dc_text_get(&word));
-    command->failed |= word.failed;
-    dc_text_free(&word);
+    dc_text_free_part(&word, command);
 }
 
 static void add_settings(dc_text *command, const char *option, const dc_settings *settings) {
@@ -28,7 +27,8 @@ static void add_checks(dc_text *command, const char *option, uint32_t checks) {
 /* Only where it departs from the kernel's own. */
 static void add_contract(dc_text *command, const dc_case *c) {
     const dc_contract *contract = &c->contract;
-    dc_contract own = dc_contract_for(&c->kernel->clauses, c->source->recipe.dtype);
+    dc_clauses clauses = dc_kernel_clauses(c->kernel, c->source->op);
+    dc_contract own = dc_contract_for(&clauses, c->source->recipe.dtype);
     own.required |= c->batching.count ? DC_BIT(DC_CHECK_INVARIANT) : 0;
     add_checks(command, "require", contract->required & ~own.required);
     add_checks(command, "allow", own.required & ~contract->required);
@@ -89,7 +89,7 @@ static void add_kernel(dc_text *command, const dc_request *request, const dc_cas
 static void add_source(dc_text *command, const dc_case *c) {
     const dc_source *source = c->source;
     add_option(command, "dtype", NULL, dc_dtype_names[source->recipe.dtype]);
-    if (!source->op->on_grid && !source->op->opaque)
+    if (dc_takes_reduction(source->op))
         add_option(command, "reduce", NULL, dc_reduce_names[source->recipe.reduce]);
     if (source->generator)
         add_option(command, "input", NULL, source->label);
@@ -122,6 +122,8 @@ void dc_rerun_command(const dc_request *request, const dc_case *c, dc_text *comm
     add_source(command, c);
     add_settings(command, "option", c->options);
     add_contract(command, c);
+    if (request->only_mpfr)
+        add_option(command, "oracle", NULL, "mpfr");
     if (kernel->form == DC_FORM_RECORDED)
         add_recorded(command, request, c);
     else

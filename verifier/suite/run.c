@@ -2,6 +2,7 @@
  * their results and reports the progress. */
 #include "verifier/suite/run.h"
 
+#include "verifier/base/cores.h"
 #include "verifier/suite/agenda.h"
 #include "verifier/suite/rerun.h"
 
@@ -145,6 +146,7 @@ static dc_status work_alone(run *r, dc_error *error) {
 static void *work(void *user) {
     run *r = user;
     uselocale(r->locale);
+    (void)dc_cores_enter();
     pthread_mutex_lock(&r->lock);
     for (dc_turn *turn; (turn = dc_agenda_take(&r->agenda)) || !dc_agenda_is_done(&r->agenda);) {
         if (!turn) {

@@ -1,5 +1,6 @@
 #include "verifier/suite/selection.h"
 
+#include "verifier/base/index.h"
 #include "verifier/repeat/executor.h"
 
 #include <fnmatch.h>
@@ -33,16 +34,19 @@ enum {
     ORDER,
     CROP,
     BATCH,
-    NAME
+    NAME,
+    VARY,
+    TIMING /* and all that follow */
 };
 
 const char *const dc_selection_keys[] = {
-    "kernel",   "op",      "plugin",   "dtype",   "reduce",   "input",      "array",   "param",
-    "option",   "reps",    "workers",  "timeout", "schedule", "device",     "gpu",     "library",
-    "launcher", "scratch", "launches", "require", "allow",    "accumulate", "max-ulp", "nan",
-    "shape",    "order",   "crop",     "batch",   "name",     NULL};
+    "kernel",     "op",      "plugin",       "dtype",   "reduce",   "input",    "array",
+    "param",      "option",  "reps",         "workers", "timeout",  "schedule", "device",
+    "gpu",        "library", "launcher",     "scratch", "launches", "require",  "allow",
+    "accumulate", "max-ulp", "nan",          "shape",   "order",    "crop",     "batch",
+    "name",       "vary",    DC_TIMING_KEYS, NULL};
 
-enum { MOST_REPS = 100000000 };
+enum { MOST_REPS = 100000000, LONGEST_MODELS = 256 };
 
 dc_status dc_words_add(dc_pool *pool, dc_items *words, const char *name, const char *text,
                        const char *place, dc_error *error) {
@@ -153,8 +157,20 @@ static dc_status add_batches(dc_batching *batching, const char *list, dc_error *
     return DC_OK;
 }
 
-static dc_status add_checks(dc_clauses *clauses, uint32_t *set, const char *list, dc_error *error) {
-    DC_TRY(dc_parse_set("check", list, dc_check_names, set, error));
+/* The gates of `time` are required and allowed as checks are. */
+static dc_status add_checks(dc_selection *selection, bool required, const char *list,
+                            dc_error *error) {
+    dc_clauses *clauses = &selection->clauses;
+    dc_timing_terms *timing = &selection->timing;
+    char item[128];
+    while (next_item(&list, item, sizeof item))
+        if (dc_parse_set("check", item, dc_gate_names,
+                         required ? &timing->required : &timing->allowed, error) != DC_OK)
+            DC_TRY(dc_parse_set("check", item, dc_check_names,
+                                required ? &clauses->require : &clauses->allow, error));
+    if (timing->required & timing->allowed)
+        return DC_BAD(error, "'%s' is both required and allowed",
+                      dc_gate_names[__builtin_ctz(timing->required & timing->allowed)]);
     if (clauses->require & clauses->allow)
         return DC_BAD(error, "the check '%s' is both required and allowed",
                       dc_check_names[__builtin_ctz(clauses->require & clauses->allow)]);
@@ -165,10 +181,7 @@ static dc_status set_clause(dc_clauses *clauses, int key, const char *value, dc_
     static const char *const accumulators[] = {"same", "f16", "bf16", "f32", "f64", NULL};
     int index;
     switch (key) {
-    case REQUIRE:
-        return add_checks(clauses, &clauses->require, value, error);
-    case ALLOW:
-        return add_checks(clauses, &clauses->allow, value, error);
+
     case ACCUMULATE:
         DC_TRY(dc_parse_name("accumulator type", value, accumulators, &index, error));
         clauses->accumulate = index ? (dc_dtype)index : DC_DTYPE_SAME;
@@ -216,10 +229,21 @@ static dc_status set_site(dc_pool *pool, dc_regimen *regimen, int key, const cha
         regimen->device = (dc_device_choice)index;
         return DC_OK;
     default:
+        if (regimen->models && strlen(regimen->models) > LONGEST_MODELS)
+            return DC_BAD(error, "'gpu' lists far more models than the simulator has");
         regimen->models = regimen->models ? dc_pool_print(pool, "%s,%s", regimen->models, value)
                                           : dc_pool_print(pool, "%s", value);
         return regimen->models ? DC_OK : DC_NO_MEMORY(error);
     }
+}
+
+static dc_status set_name(dc_pool *pool, dc_selection *selection, const char *name,
+                          dc_error *error) {
+    if (strlen(name) >= sizeof((dc_kernel_info *)NULL)->name)
+        return DC_BAD(error, "a name has at most %zu bytes",
+                      sizeof((dc_kernel_info *)NULL)->name - 1);
+    selection->name = dc_pool_print(pool, "%s", name);
+    return selection->name ? DC_OK : DC_NO_MEMORY(error);
 }
 
 dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *key,
@@ -266,31 +290,57 @@ dc_status dc_selection_set(dc_pool *pool, dc_selection *selection, const char *k
     case BATCH:
         return add_batches(&selection->batching, value, error);
     case NAME:
-        if (strlen(value) >= sizeof((dc_kernel_info *)NULL)->name)
-            return DC_BAD(error, "a name has at most %zu bytes",
-                          sizeof((dc_kernel_info *)NULL)->name - 1);
-        selection->name = dc_pool_print(pool, "%s", value);
-        return selection->name ? DC_OK : DC_NO_MEMORY(error);
+        return set_name(pool, selection, value, error);
     case LIBRARY:
     case LAUNCHER:
     case SCRATCH:
     case LAUNCHES:
         return set_job(pool, &selection->regimen, index, value, error);
+    case REQUIRE:
+    case ALLOW:
+        return add_checks(selection, index == REQUIRE, value, error);
+    case VARY:
+        return add_settings(pool, &selection->axes, value, place, error);
     default:
-        return set_clause(&selection->clauses, index, value, error);
+        return index >= TIMING ? dc_timing_terms_set(pool, &selection->timing, key, value, error)
+                               : set_clause(&selection->clauses, index, value, error);
     }
+}
+
+static dc_hash name_key(const dc_word *word) {
+    return dc_hash_text((dc_hash){0}, word->name);
+}
+
+dc_status dc_count_combinations(const dc_items *words, double *count, dc_error *error) {
+    dc_index numbers = {0};
+    int *values; /* of each name, at its first word */
+    DC_TRY(dc_allocate((void **)&values, words->count, sizeof *values, "a list of values", error));
+    dc_status status = DC_OK;
+    for (int i = 0; status == DC_OK && i < words->count; i++) {
+        int64_t first = i;
+        status = dc_index_intern(&numbers, name_key(words->at[i]), i, &first, error);
+        values[first]++;
+    }
+    *count = 1;
+    for (int i = 0; i < words->count; i++)
+        *count *= values[i] ? values[i] : 1;
+    free(values);
+    dc_index_free(&numbers);
+    return status;
 }
 
 static dc_status layer_settings(dc_pool *pool, const dc_items *under, const dc_items *over,
                                 dc_items *layered, dc_error *error) {
-    for (int i = 0; i < under->count; i++) {
-        bool replaced = false;
-        for (int j = 0; j < over->count; j++)
-            replaced |=
-                strcmp(((dc_word *)under->at[i])->name, ((dc_word *)over->at[j])->name) == 0;
-        if (!replaced)
-            DC_TRY(dc_items_add(pool, layered, under->at[i], error));
-    }
+    dc_index replaced = {0};
+    dc_status status = DC_OK;
+    int64_t unused;
+    for (int i = 0; status == DC_OK && under->count && i < over->count; i++)
+        status = dc_index_intern(&replaced, name_key(over->at[i]), 0, &unused, error);
+    for (int i = 0; status == DC_OK && i < under->count; i++)
+        if (dc_index_find(&replaced, name_key(under->at[i])) < 0)
+            status = dc_items_add(pool, layered, under->at[i], error);
+    dc_index_free(&replaced);
+    DC_TRY(status);
     return dc_items_extend(pool, layered, over, error);
 }
 
@@ -321,6 +371,9 @@ dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_
         .kernels = over->kernels.count ? over->kernels : under->kernels,
         .ops = over->ops.count ? over->ops : under->ops,
         .inputs = data->inputs,
+        .simulated_inputs = data->simulated_inputs,
+        .full_inputs = data->full_inputs,
+        .timing = dc_timing_terms_over(under->timing, &over->timing),
         .arrays = data->arrays,
         .shapes = over->shapes.count ? over->shapes : under->shapes,
         .orders = over->orders.count ? over->orders : under->orders,
@@ -343,5 +396,6 @@ dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_
     DC_TRY(dc_items_extend(pool, &layered->xfails, &under->xfails, error));
     DC_TRY(dc_items_extend(pool, &layered->xfails, &over->xfails, error));
     DC_TRY(layer_settings(pool, &under->params, &over->params, &layered->params, error));
+    DC_TRY(layer_settings(pool, &under->axes, &over->axes, &layered->axes, error));
     return layer_settings(pool, &under->options, &over->options, &layered->options, error);
 }

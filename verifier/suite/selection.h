@@ -33,7 +33,14 @@ typedef struct dc_selection {
     dc_regimen regimen;
     dc_clauses clauses;
 
+    dc_items axes; /* dc_words: a name with one of its values */
+    dc_timing_terms timing;
+    /* Of one combination of the axes, with the kernels that are simulated or with the others. */
+    const dc_station *station;
+    bool only_simulated, never_simulated;
+
     /* Only a suite sets these. */
+    dc_items simulated_inputs, full_inputs; /* in place of `inputs` */
     dc_items xfails;
     bool planted;
     dc_cause planted_cause;
@@ -57,6 +64,9 @@ dc_status dc_selection_layer(dc_pool *pool, const dc_selection *under, const dc_
 /* Copies the strings. */
 dc_status dc_words_add(dc_pool *pool, dc_items *words, const char *name, const char *text,
                        const char *place, dc_error *error);
+
+/* In how many ways each name among the words can take one of its values. */
+dc_status dc_count_combinations(const dc_items *words, double *count, dc_error *error);
 
 /* Adds the members of a list such as "f32,f64" to a set. */
 dc_status dc_parse_set(const char *what, const char *list, const char *const *names, uint32_t *set,

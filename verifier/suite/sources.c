@@ -33,6 +33,13 @@ void dc_source_reseed(dc_source *source, uint64_t seed) {
                  dc_hash_text(dc_hash_bytes((dc_hash){0}, &seed, sizeof seed), source->label));
 }
 
+void dc_source_describe(dc_source *source, const dc_problem *problem) {
+    source->pes = (int)problem->groups.pes.count;
+    source->recipe.steps = (double)problem->grid.steps;
+    source->recipe.updates = source->recipe.steps * (double)problem->grid.cells;
+    identify(source, dc_hash_arrays((dc_hash){0}, &problem->inputs, false));
+}
+
 static dc_status add_point(expansion *e, const dc_source *source, dc_error *error) {
     dc_plan *plan = e->plan;
     int64_t number;
@@ -49,8 +56,7 @@ static dc_status add_point(expansion *e, const dc_source *source, dc_error *erro
 }
 
 static dc_status keep_label(dc_plan *plan, dc_text *text, dc_source *source, dc_error *error) {
-    source->label = text->failed ? NULL : dc_pool_print(&plan->pool, "%s", dc_text_get(text));
-    dc_text_free(text);
+    source->label = dc_pool_take(&plan->pool, text);
     return source->label ? DC_OK : DC_NO_MEMORY(error);
 }
 
@@ -150,23 +156,22 @@ static dc_status add_input(expansion *e, const char *input, dc_error *error) {
                        : add_generated(e, input, NULL, error);
 }
 
+/* At the least: its place, and its element in the kernel's output and in a copy. */
+enum { BYTES_FOR_A_GROUP = 12 };
+
 /* Builds the problem once, to refuse bad arrays before anything runs. */
 static dc_status add_arrays(expansion *e, dc_error *error) {
     dc_source source = e->source;
     dc_subject subject;
     DC_TRY(dc_operation_check_params(source.op, &source.recipe.params, error));
     dc_status status = dc_source_make(&source, 0, &subject, NULL, error);
-    if (status == DC_OK && !source.op->on_grid)
-        status = dc_allocate((void **)&subject.exact, subject.problem.groups.count,
-                             sizeof(dc_exact), "the exact result", error);
-    dc_hash content = dc_hash_arrays((dc_hash){0}, &subject.problem.inputs, false);
-    source.pes = (int)subject.problem.groups.pes.count;
-    source.recipe.steps = (double)subject.problem.grid.steps;
-    source.recipe.updates = source.recipe.steps * (double)subject.problem.grid.cells;
+    if (status == DC_OK && dc_takes_reduction(source.op))
+        status = dc_check_memory(BYTES_FOR_A_GROUP * (double)subject.problem.groups.count,
+                                 "checking so large an output", error);
+    dc_source_describe(&source, &subject.problem);
     dc_subject_free(&subject);
     if (status == DC_OK)
         status = check_pes(e, source.pes, error);
-    identify(&source, content);
     return status == DC_OK ? add_point(e, &source, error) : status;
 }
 

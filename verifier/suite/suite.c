@@ -1,5 +1,6 @@
 #include "verifier/suite/suite.h"
 
+#include "verifier/base/limit.h"
 #include "verifier/suite/yaml.h"
 
 enum { SUITE_SCHEMA = 1 };
@@ -135,8 +136,13 @@ static dc_status read_sides(dc_yaml *yaml, const dc_yaml_pair *pair, const char 
         const dc_word *word = words.at[i++];
         const char *text =
             dc_pool_print(yaml->pool, "%s%s%s", name ? name : "", name ? "=" : "", word->text);
-        for (; text && i < words.count && !strpbrk(((dc_word *)words.at[i])->text, "=x"); i++)
+        for (int sides = 1;
+             text && i < words.count && !strpbrk(((dc_word *)words.at[i])->text, "=x"); i++) {
+            if (++sides > DC_MAX_RANK)
+                return DC_BAD(error, "%s: '%s' has more than %d dimensions", word->place, key,
+                              DC_MAX_RANK);
             text = dc_pool_print(yaml->pool, "%sx%s", text, ((dc_word *)words.at[i])->text);
+        }
         DC_TRY(text ? dc_selection_set(yaml->pool, selection, key, text, word->place, error)
                     : DC_NO_MEMORY(error));
     }
@@ -171,12 +177,19 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
         return read_layout(yaml, pair, selection, error);
     if (is(pair, "array"))
         return read_named(yaml, pair, &selection->arrays, error);
+    if (is(pair, "vary"))
+        return read_named(yaml, pair, &selection->axes, error);
+    if (is(pair, "simulated-input") || is(pair, "full-input"))
+        return read_words(
+            yaml, pair, NULL,
+            is(pair, "full-input") ? &selection->full_inputs : &selection->simulated_inputs, error);
     if (is(pair, "param") || is(pair, "option"))
         return read_named(yaml, pair, is(pair, "param") ? &selection->params : &selection->options,
                           error);
     const char *text;
     if (dc_in_list(
-            "reps,timeout,schedule,accumulate,max-ulp,nan,library,launcher,scratch,launches,name",
+            "reps,timeout,schedule,accumulate,max-ulp,nan,library,launcher,scratch,launches,name,"
+            "weak,metric,split,warmup,max-cliff,min-efficiency,min-ratio",
             pair->name))
         DC_TRY(dc_yaml_scalar(yaml, pair->value, pair->name, &text, error));
     dc_items words = {0};
@@ -197,13 +210,14 @@ static dc_status read_key(dc_yaml *yaml, const dc_yaml_pair *pair, dc_selection 
 /* Lists the pairs of an entry, or of the top level, which has a few keys more. */
 static dc_status list_pairs(dc_yaml *yaml, const yaml_node_t *node, bool top, dc_items *pairs,
                             dc_error *error) {
-    static const char *const more[] = {"xfail", "planted", "command", "cases",
-                                       "seed",  "summary", "schema"};
-    const char *keys[48] = {0};
+    static const char *const more[] = {"xfail",      "planted", "command", "simulated-input",
+                                       "full-input", "cases",   "seed",    "summary",
+                                       "schema"};
+    const char *keys[64] = {0};
     int count = 0;
     for (; dc_selection_keys[count]; count++)
         keys[count] = dc_selection_keys[count];
-    for (int i = 0; i < (top ? DC_COUNT(more) : 3); i++)
+    for (int i = 0; i < (top ? DC_COUNT(more) : 5); i++)
         keys[count++] = more[i];
     return dc_yaml_pairs(yaml, node, top ? "a suite" : "an entry of 'cases'", keys, pairs, error);
 }
@@ -235,11 +249,31 @@ static dc_status add_entry(dc_yaml *yaml, const dc_selection *top, const dc_sele
     DC_TRY(dc_selection_layer(yaml->pool, top, own, &entry, error));
     if (dc_is_foreign(own) && own->kernels.count + own->plugins.count)
         return DC_BAD(error, "%s: a command takes the place of 'kernel' and 'plugin'", entry.place);
+    if (own->simulated_inputs.count + own->full_inputs.count && !own->inputs.count)
+        return DC_BAD(error, "%s: 'simulated-input' and 'full-input' stand beside an 'input'",
+                      entry.place);
     if (!entry.kernels.count && !entry.ops.count && !entry.plugins.count && !dc_is_foreign(&entry))
         return DC_BAD(error, "%s: nothing is selected here: add 'kernel', 'op' or 'plugin'",
                       entry.place);
     return dc_items_add(yaml->pool, &suite->entries, dc_pool_copy(yaml->pool, &entry, sizeof entry),
                         error);
+}
+
+static dc_status check_entries(dc_yaml *yaml, const dc_selection *top, int entries,
+                               dc_error *error) {
+    DC_TRY(
+        dc_at(top->place,
+              dc_limit_check(DC_LIMIT_ENTRIES, entries, error, "the suite has %d entries", entries),
+              error));
+    /* Each gets the top level's lists, as if by an alias. */
+    double shared = (double)top->plugins.count + top->kernels.count + top->xfails.count +
+                    top->params.count + top->options.count + top->axes.count;
+    double values = yaml->repeated + shared * (entries - 1);
+    return dc_at(top->place,
+                 dc_limit_check(DC_LIMIT_REPEATED, values, error,
+                                "the entries repeat %.0f values of the top level and of aliases",
+                                values),
+                 error);
 }
 
 static dc_status read_root(dc_yaml *yaml, const yaml_node_t *root, dc_suite *suite,
@@ -257,6 +291,7 @@ static dc_status read_root(dc_yaml *yaml, const yaml_node_t *root, dc_suite *sui
         else
             DC_TRY(read_key(yaml, pair, &top, error));
     }
+    DC_TRY(check_entries(yaml, &top, cases.count, error));
     for (int i = 0; i < cases.count; i++) {
         dc_selection own = {.place = dc_yaml_place(yaml, cases.at[i])};
         pairs = (dc_items){0};

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Also stops a mapping that merges itself. */
-enum { MOST_MERGES = 256 };
-
 const char *dc_yaml_place(dc_yaml *yaml, const yaml_node_t *node) {
     const char *place = dc_pool_print(yaml->pool, "%s:%zu:%zu", yaml->path,
                                       node->start_mark.line + 1, node->start_mark.column + 1);
@@ -42,16 +39,9 @@ dc_status dc_yaml_items(dc_yaml *yaml, yaml_node_t *node, const char *what, dc_i
     return DC_OK;
 }
 
-static int find_pair(const dc_items *pairs, const char *name) {
-    for (int i = 0; i < pairs->count; i++)
-        if (strcmp(((dc_yaml_pair *)pairs->at[i])->name, name) == 0)
-            return i;
-    return -1;
-}
-
 /* Adds a mapping's own pairs, less those already there, and queues the mappings that it merges. */
 static dc_status add_pairs(dc_yaml *yaml, const yaml_node_t *node, const char *what,
-                           dc_items *pairs, dc_items *queue, dc_error *error) {
+                           dc_items *pairs, dc_index *numbers, dc_items *queue, dc_error *error) {
     int inherited = pairs->count;
     if (node->type != YAML_MAPPING_NODE)
         return DC_BAD(error, "%s: %s must be a mapping, with lines such as 'key: value'",
@@ -61,57 +51,43 @@ static dc_status add_pairs(dc_yaml *yaml, const yaml_node_t *node, const char *w
         dc_yaml_pair pair = {NULL, yaml_document_get_node(&yaml->document, ids->key),
                              yaml_document_get_node(&yaml->document, ids->value)};
         DC_TRY(dc_yaml_scalar(yaml, pair.key, "a key", &pair.name, error));
-        int earlier = find_pair(pairs, pair.name);
-        if (earlier >= inherited)
+        if (strcmp(pair.name, "<<") == 0) {
+            DC_TRY(dc_yaml_items(yaml, pair.value, "<<", queue, error));
+            continue;
+        }
+        int64_t number;
+        DC_TRY(dc_index_intern(numbers, dc_hash_text((dc_hash){0}, pair.name), pairs->count,
+                               &number, error));
+        if (number >= inherited && number < pairs->count)
             return DC_BAD(error, "%s: the key '%s' is given twice", dc_yaml_place(yaml, pair.key),
                           pair.name);
-        if (strcmp(pair.name, "<<") == 0)
-            DC_TRY(dc_yaml_items(yaml, pair.value, "<<", queue, error));
-        else if (earlier < 0)
+        if (number == pairs->count)
             DC_TRY(dc_items_add(yaml->pool, pairs, dc_pool_copy(yaml->pool, &pair, sizeof pair),
                                 error));
     }
     return DC_OK;
 }
 
-static bool is_aliased(const yaml_document_t *document, int id) {
-    int uses = 0;
-    for (const yaml_node_t *node = document->nodes.start; node < document->nodes.top; node++) {
-        if (node->type == YAML_SEQUENCE_NODE)
-            for (const yaml_node_item_t *item = node->data.sequence.items.start;
-                 item < node->data.sequence.items.top; item++)
-                uses += *item == id;
-        if (node->type == YAML_MAPPING_NODE)
-            for (const yaml_node_pair_t *ids = node->data.mapping.pairs.start;
-                 ids < node->data.mapping.pairs.top; ids++)
-                uses += ids->value == id;
-    }
-    return uses > 1;
-}
-
 /* Whether a key of the user's own is there only for its anchors, as in "defaults: &defaults". A
  * name near a known one is a misspelling. */
 static bool only_defines(dc_yaml *yaml, const dc_yaml_pair *pair, const char *const *known) {
-    const yaml_document_t *document = &yaml->document;
     dc_nearest nearest = {.word = pair->name};
     if (*pair->name == '.' || strncmp(pair->name, "x-", 2) == 0)
         return true;
     for (; *known; known++)
         dc_nearest_offer(&nearest, *known);
-    return !(nearest.best && nearest.distance <= 2) &&
-           is_aliased(document, (int)(pair->value - document->nodes.start) + 1);
+    return !(nearest.best && nearest.distance <= 2) && dc_yaml_is_aliased(yaml, pair->value);
 }
 
 dc_status dc_yaml_pairs(dc_yaml *yaml, const yaml_node_t *node, const char *what,
                         const char *const *known, dc_items *pairs, dc_error *error) {
     dc_items merged = {0};
-    DC_TRY(add_pairs(yaml, node, what, pairs, &merged, error));
-    for (int i = 0; i < merged.count; i++) {
-        if (i == MOST_MERGES)
-            return DC_BAD(error, "%s: this mapping merges itself, or more than %d others",
-                          dc_yaml_place(yaml, node), MOST_MERGES);
-        DC_TRY(add_pairs(yaml, merged.at[i], "what '<<' merges", pairs, &merged, error));
-    }
+    dc_index numbers = {0};
+    dc_status status = add_pairs(yaml, node, what, pairs, &numbers, &merged, error);
+    for (int i = 0; status == DC_OK && i < merged.count; i++)
+        status = add_pairs(yaml, merged.at[i], "what '<<' merges", pairs, &numbers, &merged, error);
+    dc_index_free(&numbers);
+    DC_TRY(status);
     bool is_root = node == yaml_document_get_root_node(&yaml->document);
     int kept = 0;
     for (int i = 0; i < pairs->count; i++) {

@@ -2,6 +2,7 @@
 #ifndef DC_VERIFIER_SUITE_YAML_H
 #define DC_VERIFIER_SUITE_YAML_H
 
+#include "verifier/base/index.h"
 #include "verifier/base/pool.h"
 
 #include <yaml.h>
@@ -10,12 +11,19 @@ typedef struct dc_yaml {
     dc_pool *pool;
     const char *path;
     yaml_document_t document;
+    dc_index aliased; /* the nodes that an alias names */
+    double repeated;  /* how many values the aliases stand for */
 } dc_yaml;
 
 /* On success the caller closes it. An empty file has no root. */
 dc_status dc_yaml_open(dc_yaml *yaml, dc_pool *pool, const char *path, yaml_node_t **root,
                        dc_error *error);
 void dc_yaml_close(dc_yaml *yaml);
+
+/* For dc_yaml_open: fills in the document. A syntax error is left in the parser, unworded. */
+dc_status dc_yaml_build(dc_yaml *yaml, yaml_parser_t *parser, dc_error *error);
+
+bool dc_yaml_is_aliased(const dc_yaml *yaml, const yaml_node_t *node);
 
 /* "PATH:LINE:COLUMN", in the pool. */
 const char *dc_yaml_place(dc_yaml *yaml, const yaml_node_t *node);

@@ -1,13 +1,16 @@
 /* From a suite file's bytes to its one document. */
 #include "verifier/suite/yaml.h"
 
+#include "verifier/base/limit.h"
+#include "verifier/base/system.h"
+
 #include <detcheck/base/text.h>
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 16 << 20, WIDEST_TAB = 8 };
+enum { WIDEST_TAB = 8 };
 
 /* UTF-8 has units of one byte, and UTF-16 of two. */
 typedef struct source {
@@ -17,19 +20,30 @@ typedef struct source {
     bool big_endian;
 } source;
 
+/* It may be a pipe, so its size shows only in reading. Two zeros follow it. */
+static dc_status read_bytes(FILE *file, source *s, dc_error *error) {
+    for (size_t room = 1 << 16; !s->bytes || !feof(file); room *= 2) {
+        unsigned char *larger = realloc(s->bytes, room + 2);
+        if (!larger)
+            return DC_NO_MEMORY(error);
+        s->bytes = larger;
+        s->length += fread(s->bytes + s->length, 1, room - s->length, file);
+        s->bytes[s->length] = s->bytes[s->length + 1] = 0;
+        if (ferror(file))
+            return DC_BECAUSE(error, errno, "cannot read it");
+        DC_TRY(dc_limit_check(DC_LIMIT_SUITE, (double)s->length, error,
+                              "it is too large to be a suite"));
+    }
+    return DC_OK;
+}
+
 static dc_status read_source(const char *path, source *s, dc_error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return DC_BAD(error, "%s: cannot open it: %s", path, strerror(errno));
-    dc_status status = (s->bytes = calloc(LARGEST_FILE + 1, 1)) ? DC_OK : DC_NO_MEMORY(error);
-    if (status == DC_OK)
-        s->length = fread(s->bytes, 1, LARGEST_FILE, file);
-    if (status == DC_OK && ferror(file))
-        status = DC_BAD(error, "%s: cannot read it: %s", path, strerror(errno));
+        return DC_BECAUSE(error, errno, "%s: cannot open it", path);
+    dc_status status = dc_at(path, read_bytes(file, s, error), error);
     fclose(file);
     DC_TRY(status);
-    if (s->length == LARGEST_FILE)
-        return DC_BAD(error, "%s: it is too large to be a suite", path);
     s->big_endian = memcmp(s->bytes, "\xfe\xff", 2) == 0;
     s->width = s->big_endian || memcmp(s->bytes, "\xff\xfe", 2) == 0 ? 2 : 1;
     return DC_OK;
@@ -69,7 +83,8 @@ static const char *likely_cause(const source *s, size_t line_number) {
 
 static dc_status syntax_error(const yaml_parser_t *parser, const source *s, const char *path,
                               dc_error *error) {
-    if (parser->error == YAML_MEMORY_ERROR)
+    /* libyaml does not own up to every failed allocation. */
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return DC_NO_MEMORY(error);
     bool in_key = parser->context && strstr(parser->context, "simple key");
     yaml_mark_t mark = in_key ? parser->context_mark : parser->problem_mark;
@@ -89,34 +104,16 @@ static dc_status syntax_error(const yaml_parser_t *parser, const source *s, cons
                       : likely_cause(s, mark.line));
 }
 
-/* A second document would otherwise be dropped without a word. */
-static dc_status check_rest(dc_yaml *yaml, yaml_parser_t *parser, const source *s,
-                            dc_error *error) {
-    dc_status status = DC_OK;
-    for (bool more = true; more && status == DC_OK;) {
-        yaml_document_t next;
-        if (!yaml_parser_load(parser, &next))
-            return syntax_error(parser, s, yaml->path, error);
-        const yaml_node_t *root = yaml_document_get_root_node(&next);
-        more = root;
-        if (root && (root->type != YAML_SCALAR_NODE || root->data.scalar.length))
-            status = DC_BAD(error, "%s: a suite is one YAML document, and a second starts here",
-                            dc_yaml_place(yaml, root));
-        yaml_document_delete(&next);
-    }
-    return status;
-}
-
-static dc_status load(dc_yaml *yaml, const source *s, dc_error *error) {
+/* Sets `*is_syntax` if it fails for a reason that tabs could be. */
+static dc_status load(dc_yaml *yaml, const source *s, bool *is_syntax, dc_error *error) {
     yaml_parser_t parser;
-    dc_status status;
     if (!yaml_parser_initialize(&parser))
         return DC_NO_MEMORY(error);
     yaml_parser_set_input_string(&parser, s->bytes, s->length);
-    if (!yaml_parser_load(&parser, &yaml->document))
+    dc_status status = dc_yaml_build(yaml, &parser, error);
+    if (parser.error != YAML_NO_ERROR)
         status = syntax_error(&parser, s, yaml->path, error);
-    else if ((status = check_rest(yaml, &parser, s, error)) != DC_OK)
-        dc_yaml_close(yaml);
+    *is_syntax = parser.error == YAML_SCANNER_ERROR || parser.error == YAML_PARSER_ERROR;
     yaml_parser_delete(&parser);
     return status;
 }
@@ -166,8 +163,9 @@ static bool load_with_tabs(dc_yaml *yaml, const source *s) {
     for (size_t stop = 2; agree && stop <= WIDEST_TAB; stop *= 2) {
         dc_yaml other = {.pool = yaml->pool, .path = yaml->path};
         dc_error unused;
+        bool is_syntax;
         expand_tabs(s, stop, &wide);
-        if (load(loaded ? &other : yaml, &wide, &unused) != DC_OK || !loaded++)
+        if (load(loaded ? &other : yaml, &wide, &is_syntax, &unused) != DC_OK || !loaded++)
             continue;
         agree = same_tree(&yaml->document, &other.document);
         dc_yaml_close(&other);
@@ -181,16 +179,13 @@ static bool load_with_tabs(dc_yaml *yaml, const source *s) {
 dc_status dc_yaml_open(dc_yaml *yaml, dc_pool *pool, const char *path, yaml_node_t **root,
                        dc_error *error) {
     source s = {0};
+    bool is_syntax = false;
     *yaml = (dc_yaml){.pool = pool, .path = path};
     dc_status status = read_source(path, &s, error);
-    if (status == DC_OK && (status = load(yaml, &s, error)) == DC_BAD_INPUT &&
+    if (status == DC_OK && (status = load(yaml, &s, &is_syntax, error)) != DC_OK && is_syntax &&
         memchr(s.bytes, '\t', s.length) && load_with_tabs(yaml, &s))
         status = DC_OK;
     free(s.bytes);
     *root = status == DC_OK ? yaml_document_get_root_node(&yaml->document) : NULL;
     return status;
-}
-
-void dc_yaml_close(dc_yaml *yaml) {
-    yaml_document_delete(&yaml->document);
 }

@@ -52,6 +52,7 @@ static void copy_table(const copy *c, const char *verb, const char *table, const
     dc_text places = {0};
     for (int i = 0; i < columns; i++)
         dc_text_add(&places, "%s?", i ? ", " : "");
+    dc_db_ok(to, places.failed ? SQLITE_NOMEM : SQLITE_OK);
     sqlite3_stmt *insert = row ? prepare(c, c->to,
                                          sqlite3_mprintf("%s INTO \"%w\" VALUES (%s)", verb, table,
                                                          dc_text_get(&places)),

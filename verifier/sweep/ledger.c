@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* A report or a merge of a large store can hold it for a while, and a sweep is in no hurry. */
-enum { PATIENCE_MILLISECONDS = 600000 };
+enum { PATIENCE_SECONDS = 600 };
 
 /* For this long, --resume takes a sweep that ended for the one that is meant, as it may have been
  * killed just before it reported. Later it begins anew, or a nightly job that always says --resume
@@ -122,7 +122,7 @@ dc_status dc_ledger_open(dc_ledger *ledger, const dc_shard *shard, const dc_run_
     dc_store *store = ledger->store;
     char note[200] = "";
     dc_error of_commit;
-    sqlite3_busy_timeout(store->db, PATIENCE_MILLISECONDS);
+    dc_db_set_patience(store, PATIENCE_SECONDS);
     dc_db_begin(store);
     ledger->run_id = resume ? find_own(store, shard) : 0;
     if (resume && !ledger->run_id)

@@ -1,5 +1,6 @@
 #include "verifier/sweep/pieces.h"
 
+#include "verifier/base/sorting.h"
 #include "verifier/store/database.h"
 
 #include <stdlib.h>
@@ -57,6 +58,5 @@ static int by_start(const void *left, const void *right) {
 }
 
 void dc_sort_pieces(dc_items *pieces) {
-    if (pieces->count)
-        qsort(pieces->at, (size_t)pieces->count, sizeof *pieces->at, by_start);
+    dc_items_sort(pieces, by_start);
 }

@@ -56,8 +56,11 @@ static void make_call(const task *t, int64_t call, dc_wire_answer *answer) {
     memcpy(t->source, source, t->row_bytes);
     library_synchronise();
     if (is_in_team(t)) {
-        delay(t, call);
+        if (!t->order.timed)
+            delay(t, call);
+        double started = dc_wire_now();
         library_reduce(&t->order, t->dest, t->source, answer);
+        answer->seconds += dc_wire_now() - started;
     } else {
         library_synchronise();
     }

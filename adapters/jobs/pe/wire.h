@@ -36,6 +36,8 @@ typedef struct dc_wire_order {
     int32_t start, stride, size, in_place;
     int32_t offset; /* of the buffers from an aligned address, in bytes */
     int32_t poison; /* for guard zones */
+    int32_t timed;  /* no PE is held back */
+    int32_t unused;
 } dc_wire_order;
 
 typedef struct dc_wire_answer {
@@ -43,6 +45,7 @@ typedef struct dc_wire_answer {
     int32_t stray;  /* a guard zone was written */
     char text[256]; /* in a greeting the library's version; otherwise an error, or empty */
     char host[72];
+    double seconds; /* in the library's reductions */
 } dc_wire_answer;
 
 /* A zeroed one is empty. The caller frees `data`. */

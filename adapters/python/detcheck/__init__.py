@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 
 from ._errors import Error, InputError, UnableError
 from ._library import prefix
-from ._result import Case, Comparison, Result, assert_passes
+from ._result import Answer, Case, Comparison, Result, assert_passes
 
 __all__ = [
+    "Answer",
     "Case",
     "Comparison",
     "Error",

@@ -6,14 +6,16 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 from . import _targets
-from ._check import Manner, check_with
+from ._check import Manner, check_with, study_with
 from ._errors import Error, InputError
 from ._library import library
 from ._operations import operation
 from ._request import Settings
+from ._result import Answer, Errand
 from ._values import LITERAL, value_of
 
 
@@ -37,6 +39,21 @@ def _parser() -> argparse.ArgumentParser:
     for switch in ("--strict", "--no-xfail"):
         add(switch, action="store_true", help=argparse.SUPPRESS)
     return parser
+
+
+def _errand(words: list[str]) -> Errand:
+    """What follows `--` when `detcheck explain`, `replay` or `shrink` hands a case over."""
+    parser = argparse.ArgumentParser(prog="python -m detcheck ... --", allow_abbrev=False)
+    parser.add_argument("command", choices=("explain", "replay", "shrink"))
+    parser.add_argument("id")
+    options = ("db", "run", "budget", "seed", "workers", "out")
+    for option in options:
+        parser.add_argument(f"--{option}")
+    for switch in ("--json", "--verbose"):
+        parser.add_argument(switch, action="store_true")
+    known = parser.parse_args(words)
+    given = {option: getattr(known, option) for option in options}
+    return Errand(known.command, known.id, given, known.json, known.verbose)
 
 
 def _settings(words: list[str]) -> Settings:
@@ -84,7 +101,9 @@ def _printing_to_stderr() -> Iterator[None]:
 
 
 def main() -> int:
-    known, words = _parser().parse_known_args()
+    own = list(takewhile(lambda word: word != "--", sys.argv[1:]))
+    known, words = _parser().parse_known_args(own)
+    errand = _errand(sys.argv[len(own) + 2 :]) if "--" in sys.argv else None
     try:
         settings = _settings(words)
         settings.flags |= {"strict": known.strict, "no-xfail": known.no_xfail}
@@ -92,19 +111,19 @@ def main() -> int:
         if "timeout" in settings.flags and not known.isolate:
             print("detcheck: --timeout has no effect without --isolate", file=sys.stderr)
         with _printing_to_stderr():
-            result = check_with(
-                _targets.load(known.target),
-                operation(known.op),
-                settings,
-                Manner(known.tensors, known.isolate, known.returns, known.overwrites),
-            )
+            manner = Manner(known.tensors, known.isolate, known.returns, known.overwrites)
+            kernel = (_targets.load(known.target), operation(known.op), settings, manner)
+            result = study_with(*kernel, errand) if errand else check_with(*kernel)
     except Error as error:
         print(f"detcheck: {error}", file=sys.stderr)
         return error.exit_status
     except KeyboardInterrupt:
         return 130
-    text = result.verbose_text if known.verbose else result.text
-    print(json.dumps(result.json) + "\n" if known.json else text, end="")
+    if isinstance(result, Answer):
+        print(result.text, end="")
+    else:
+        text = result.verbose_text if known.verbose else result.text
+        print(json.dumps(result.json) + "\n" if known.json else text, end="")
     return result.exit_status
 
 

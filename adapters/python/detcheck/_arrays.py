@@ -110,6 +110,8 @@ def dense(op: Operation, name: str, value: Array) -> Dense:
 
 def named_outputs(op: Operation, returned: object, names: Sequence[str] = ()) -> dict[str, Dense]:
     """The outputs of one repetition: `out`, a tuple in the order of `names`, or a mapping."""
+    if "indptr" in op.outputs and getattr(returned, "format", None) == "csr":  # SciPy's
+        returned = {name: getattr(returned, name) for name in op.outputs}
     # NumPy would join the arrays of a list in one type, which can round.
     if op.is_custom and isinstance(returned, list):
         if any(is_array(each) or isinstance(each, np.generic) for each in returned):

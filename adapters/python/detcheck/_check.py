@@ -5,8 +5,8 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
@@ -20,7 +20,7 @@ from ._isolation import Isolated
 from ._library import CFunction, Ending, call, encode
 from ._operations import Operation, operation
 from ._request import Request, Settings, several
-from ._result import Result
+from ._result import Answer, Errand, Result
 
 
 @dataclass(frozen=True)
@@ -129,12 +129,16 @@ def _descriptor(kernel: Function, settings: Settings, manner: Manner, bridge: Br
     )
 
 
-def check_with(
-    function: Callable[..., object], op: Operation, settings: Settings, manner: Manner
-) -> Result:
-    settings.flags.setdefault("name", _kernel_name(function, op))
-    with Request() as request, ExitStack() as stack:
-        request.fill(op, settings)
+@contextmanager
+def _hosting(
+    request: Request,
+    function: Callable[..., object],
+    op: Operation,
+    settings: Settings,
+    manner: Manner,
+) -> Iterator[Bridge]:
+    """Makes the function the request's kernel, and raises whatever stopped one of its calls."""
+    with ExitStack() as stack:
         kernel = _prepare(function, op, settings, manner)
         if manner.isolate:
             isolated = stack.enter_context(Isolated(kernel))
@@ -147,12 +151,35 @@ def check_with(
         call("dc_request_set_function", request.handle, descriptor)
         with bridge.gate.closed():
             try:
-                result = request.judge("dc_run", settings)
+                yield bridge
             except Error:
                 if not bridge.stop:
                     raise
             if bridge.stop:
                 raise bridge.stop
+
+
+def study_with(
+    function: Callable[..., object],
+    op: Operation,
+    settings: Settings,
+    manner: Manner,
+    errand: Errand,
+) -> Answer:
+    with Request() as request, _hosting(request, function, op, settings, manner):
+        answer = request.study(op, settings, errand)
+    return answer
+
+
+def check_with(
+    function: Callable[..., object], op: Operation, settings: Settings, manner: Manner
+) -> Result:
+    settings.flags.setdefault("name", _kernel_name(function, op))
+    study = partial(study_with, function, op, settings, manner)
+    with Request() as request:
+        request.fill(op, settings)
+        with _hosting(request, function, op, settings, manner) as bridge:
+            result = request.judge("dc_run", op, settings, study)
     result.exception = bridge.first_exception
     return result
 

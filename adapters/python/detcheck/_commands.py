@@ -67,7 +67,10 @@ def exact(op: str, **named: object) -> Array:
 
     It is a tensor if an input is one, on that device, and otherwise a NumPy array.
     """
-    return exact_outputs(op, **named)["out"]
+    outputs = exact_outputs(op, **named)
+    if "out" not in outputs:
+        raise InputError(f"{op} has no `out`; exact_outputs gives {', '.join(outputs)}")
+    return outputs["out"]
 
 
 def ulp_error(op: str, output: Array, **named: object) -> NDArray[np.float64]:
@@ -111,7 +114,7 @@ def verify(
             if not isinstance(step, int | np.integer) or not 0 < step < 2**63:
                 raise InputError(f"a snapshot's step is a positive integer, not {step!r}")
             _add_output(request, schema, output, int(step))
-        return request.judge("dc_verify", settings)
+        return request.judge("dc_verify", schema, settings)
 
 
 def run(
@@ -122,7 +125,7 @@ def run(
     settings = Settings.sort(schema, {**named, "suite": suite})
     with Request() as request:
         request.fill(schema, settings)
-        return request.judge("dc_run", settings)
+        return request.judge("dc_run", schema, settings)
 
 
 def compare(a: Array, b: Array, **named: object) -> Comparison:

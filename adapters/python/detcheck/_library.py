@@ -1,6 +1,7 @@
 """libdetcheck through ctypes. The declarations follow <detcheck/detcheck.h> and its types.h."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Callable
 from ctypes import POINTER, byref, c_char, c_char_p, c_int, c_int32, c_int64, c_size_t, c_void_p
@@ -71,7 +72,7 @@ class CFunction(ctypes.Structure):
         ("in_place", c_char_p),
         ("version", c_char_p),
         ("rerun", c_char_p),
-        ("isolated", c_int32),
+        ("isolated", c_int64),
     ]
 
 
@@ -96,6 +97,11 @@ _PROTOTYPES: dict[str, tuple[type | None, ...]] = {
     "dc_compare_files": (
         *(c_int, _HANDLE, c_char_p, c_char_p, c_int, _STREAM, POINTER(c_int), _ERROR),
     ),
+    "dc_explain": (c_int, _HANDLE, c_char_p, c_int, _STREAM, POINTER(c_int), _ERROR),
+    "dc_replay": (
+        *(c_int, _HANDLE, c_char_p, c_int, ctypes.c_uint32, _STREAM, POINTER(c_int), _ERROR),
+    ),
+    "dc_shrink": (c_int, _HANDLE, c_char_p, c_int, _STREAM, POINTER(c_int), _ERROR),
     "dc_outcome_free": (None, _HANDLE),
     "dc_report": (c_int, _HANDLE, c_int, ctypes.c_uint32, _STREAM, _ERROR),
     "dc_list": (c_int, _HANDLE, c_char_p, c_int, _STREAM, _ERROR),
@@ -121,6 +127,7 @@ def prefix() -> Path:
 
 @cache
 def library() -> ctypes.CDLL:
+    cores = os.sched_getaffinity(0)
     try:
         loaded = ctypes.CDLL(str(prefix() / "lib/libdetcheck.so"))
     except OSError as error:
@@ -129,6 +136,8 @@ def library() -> ctypes.CDLL:
             "libyaml, libzip, zstd and OpenMP libraries, as on the machine that built it. Install "
             "the one that is missing, or install detcheck from its sources here"
         ) from None
+    # Under OMP_PROC_BIND, loading OpenMP binds this thread, and so every process that it starts.
+    os.sched_setaffinity(0, cores)
     for name, (result, *arguments) in _PROTOTYPES.items():
         function = getattr(loaded, name)
         function.restype, function.argtypes = result, arguments

@@ -21,7 +21,7 @@ class Operation:
 
     def carries_dtype(self, array: str) -> bool:
         """Whether this input's or output's type is that of the case, and so cannot be widened."""
-        return not self.is_custom and array in (self.arrays[0], "out")
+        return not self.is_custom and array in (self.arrays[0], "out", "data")
 
 
 @cache

@@ -3,15 +3,16 @@
 import ctypes
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from . import _session
 from ._arrays import SHORT_NAMES, Array, Dense, dense, is_array, type_name
 from ._errors import InputError
 from ._library import JSON, TEXT, VERBOSE, CArray, call, encode, library, written
 from ._operations import Operation
-from ._result import Result
+from ._result import Answer, Errand, Result
 from ._values import argument_text, text_of
 
 
@@ -98,6 +99,9 @@ class Request:
                 self.set(name, _dtype_text(value) if name == "dtype" else text_of(name, value))
         for option, name, text, _ in settings.texts(op):
             self.set(option, f"{name}={text}")
+        self.add_arrays(op, settings)
+
+    def add_arrays(self, op: Operation | None, settings: Settings) -> None:
         for name, value in settings.arrays.items():
             if isinstance(value, str | os.PathLike):
                 self.set("array", f"{name}={os.fsdecode(value)}")
@@ -112,8 +116,36 @@ class Request:
         listed = (ctypes.POINTER(CArray) * (len(arrays) + 1))(*arrays)
         call("dc_request_add_output", self.handle, step, listed)
 
-    def judge(self, command: str, settings: Settings) -> Result:
-        """`command` is dc_run or dc_verify."""
+    def study(self, op: Operation | None, settings: Settings, errand: Errand) -> Answer:
+        """The store says all about the case, except what was in memory."""
+        held = {k: v for k, v in settings.arrays.items() if not isinstance(v, str | os.PathLike)}
+        self.add_arrays(op, Settings(held))
+        for name, value in errand.options.items():
+            if value is not None:
+                self.set(name, text_of(name, value))
+        verdict = ctypes.c_int()
+        style = [VERBOSE if errand.verbose else 0] if errand.command == "replay" else []
+        start = (self.handle, encode(errand.id), JSON if errand.json else TEXT, *style)
+        text = written(
+            lambda stream: call(f"dc_{errand.command}", *start, stream, ctypes.byref(verdict))
+        )
+        return Answer(text, verdict.value)
+
+    def judge(
+        self,
+        command: str,
+        op: Operation | None,
+        settings: Settings,
+        study: Callable[[Errand], Answer] | None = None,
+    ) -> Result:
+        """`command` is dc_run or dc_verify. A function's case needs a `study` of its own."""
+        db = settings.flags.get("db") or _session.defaults.get("db", "detcheck.db")
+        store = os.path.abspath(text_of("db", db))
+        study = study or partial(_study, op, settings)
+
+        def in_store(errand: Errand) -> Answer:
+            return study(replace(errand, options={"db": store, **errand.options}))
+
         for name, value in _session.defaults.items():
             if name not in settings.flags:
                 self.set(name, value)
@@ -124,9 +156,14 @@ class Request:
 
         try:
             call(command, self.handle, ctypes.byref(outcome))
-            result = Result(json.loads(report(JSON)), report(TEXT), report(TEXT, VERBOSE))
+            result = Result(json.loads(report(JSON)), report(TEXT), report(TEXT, VERBOSE), in_store)
         finally:
             library().dc_outcome_free(outcome)
         for results in _session.collectors:
             results.append(result)
         return result
+
+
+def _study(op: Operation | None, settings: Settings, errand: Errand) -> Answer:
+    with Request() as request:
+        return request.study(op, settings, errand)

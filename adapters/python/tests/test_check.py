@@ -31,7 +31,10 @@ def test_a_right_function_passes_and_is_stored():
     with closing(sqlite3.connect("detcheck.db")) as store:
         rows = store.execute("SELECT case_id, kernel FROM case_results").fetchall()
     assert set(rows) == {(case.id, "python/scatter/scatter_add") for case in result.cases}
-    assert pickle.loads(pickle.dumps(result)).cases == result.cases
+    copy = pickle.loads(pickle.dumps(result))
+    assert copy.cases == result.cases
+    with pytest.raises(detcheck.InputError, match=f"detcheck explain {result.cases[0].id}"):
+        copy.explain()
 
 
 def test_a_store_in_memory_leaves_no_file(folder):

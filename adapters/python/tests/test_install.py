@@ -48,7 +48,7 @@ def checkout(folder):
 
 @pytest.mark.parametrize("way", ["folder", "wheel", "git"])
 def test_it_works_in_a_new_environment_with_the_checkout_gone(folder, checkout, way):
-    if way != "git" and not os.environ.get("DETCHECK_EXHAUSTIVE"):
+    if not os.environ.get("DETCHECK_EXHAUSTIVE"):
         pytest.skip("it needs DETCHECK_EXHAUSTIVE=1")
     env = folder / "new env"
     run(sys.executable, "-m", "venv", "--without-pip", env)

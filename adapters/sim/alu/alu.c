@@ -3,25 +3,6 @@
 
 #include <math.h>
 
-sim_loops sim_loop;
-
-__attribute__((constructor)) static void choose_loops(void) {
-    sim_loop = sim_loops_plain;
-#if defined(__x86_64__)
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        !getenv("DETCHECK_SIM_PLAIN_LOOPS"))
-        sim_loop = sim_loops_avx2;
-#endif
-}
-
-sim_vector sim_vector_for(sim_token spelling) {
-    const struct sim_loop *loop = sim_loop.by_spelling;
-    while (loop->spelling && !sim_token_is(spelling, loop->spelling))
-        loop++;
-    return loop->vector;
-}
-
 uint64_t sim_evaluate(const sim_insn *insn, const uint64_t x[4]) {
     if (insn->from->elements == 1 || insn->scalar == sim_convert || insn->operation == SIM_SETP)
         return insn->scalar(insn, x);

@@ -93,33 +93,4 @@ enum {
 uint64_t sim_reduce(const sim_type *type, int variant, bool is_global, uint64_t old,
                     uint64_t operand);
 
-/* An address is (register + fixed) & width, and its offset that less the base. */
-typedef struct sim_bounds {
-    uint64_t fixed, width, base;
-    uint64_t last; /* offset, below 2^63 */
-    int log_bytes; /* of the access, which must be aligned to its size */
-} sim_bounds;
-
-/* Loops over all the lanes, built for each instruction set. */
-typedef struct sim_loops {
-    const struct sim_loop {
-        const char *spelling;
-        sim_vector vector;
-    } * by_spelling; /* ends in a row without one */
-    uint32_t (*gather)(const uint64_t *predicates);
-    void (*blend)(uint64_t *into, const uint64_t *from, uint32_t mask);
-    /* Works out the offsets, and returns the lanes whose are allowed. They are dense if each lane's
-     * bytes follow those of the lane before. */
-    uint32_t (*within)(uint64_t *offsets, const uint64_t *registers, const sim_bounds *bounds,
-                       bool *dense);
-} sim_loops;
-
-extern const sim_loops sim_loops_plain, sim_loops_avx2;
-
-/* Those for this processor. */
-extern sim_loops sim_loop;
-
-/* NULL if the spelling has only its scalar form. */
-sim_vector sim_vector_for(sim_token spelling);
-
 #endif

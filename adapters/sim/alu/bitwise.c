@@ -1,10 +1,6 @@
 /* Logic, shifts and bit fields. */
 #include "adapters/sim/alu/alu.h"
 
-static uint64_t ones(uint64_t count) {
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
 static uint64_t look_up(const uint64_t x[4]) {
     uint64_t result = 0;
     for (int row = 0; row < 8; row++)
@@ -58,16 +54,18 @@ static int amount_of(const sim_insn *insn, uint64_t operand) {
     return insn->flags & SIM_CLAMP && (uint32_t)operand > 31 ? 32 : (int)(operand & 31);
 }
 
+static uint64_t reverse(uint64_t a) {
+    a = (a & UINT64_MAX / 3) << 1 | (a >> 1 & UINT64_MAX / 3);
+    a = (a & UINT64_MAX / 5) << 2 | (a >> 2 & UINT64_MAX / 5);
+    return __builtin_bswap64((a & UINT64_MAX / 17) << 4 | (a >> 4 & UINT64_MAX / 17));
+}
+
 static uint64_t count_or_find(const sim_insn *insn, uint64_t a) {
     int bits = insn->type->bits;
-    uint64_t result = 0;
     if (insn->operation == SIM_POPC)
         return (uint64_t)__builtin_popcountll(a);
-    if (insn->operation == SIM_BREV) {
-        for (int i = 0; i < bits; i++)
-            result = result << 1 | (a >> i & 1);
-        return result;
-    }
+    if (insn->operation == SIM_BREV)
+        return reverse(a) >> (64 - bits);
     a = insn->type->kind == 's' && (int64_t)a < 0 ? ~a : a;
     int top = a ? 63 - __builtin_clzll(a) : -1;
     return (uint64_t)(insn->operation == SIM_CLZ || (a && insn->flags & SIM_SHIFTAMT)
@@ -115,9 +113,11 @@ uint64_t sim_bitwise(const sim_insn *insn, const uint64_t x[4]) {
     case SIM_BFE:
         return extract(insn->type, a, x[1] & 0xff, (int)(x[2] & 0xff));
     case SIM_BFI:
-        return place < 64 ? x[1] ^ ((x[1] ^ a << place) & ones(x[3] & 0xff) << place) : x[1];
+        return place < 64 ? x[1] ^ ((x[1] ^ a << place) &
+                                    sim_low_bits(UINT64_MAX, (int)(x[3] & 0xff)) << place)
+                          : x[1];
     case SIM_BMSK:
-        return ones((uint64_t)amount_of(insn, x[1])) << amount_of(insn, x[0]);
+        return sim_low_bits(UINT64_MAX, amount_of(insn, x[1])) << amount_of(insn, x[0]);
     case SIM_SZEXT:
         return extract(insn->type, a, 0, amount_of(insn, x[1]));
     case SIM_PRMT:

@@ -1,4 +1,4 @@
-/* What scripts/bench-sim times: one kind of kernel for each argument. */
+/* What scripts/bench times: one kind of kernel for each argument. */
 #include "adapters/sim/tests/programs/harness.cuh"
 
 #include <cub/device/device_radix_sort.cuh>

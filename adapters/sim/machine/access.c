@@ -4,13 +4,11 @@
 #include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
+#include "adapters/sim/machine/written.h"
+#include "adapters/sim/quick/set.h"
 
-static uint64_t window_of(sim_space space) {
-    return space == SIM_SHARED ? SIM_SHARED_WINDOW : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW : 0;
-}
-
-static uint64_t to_generic(sim_space space, uint64_t address) {
-    return window_of(space) ? window_of(space) + (uint32_t)address : address;
+uint64_t sim_to_generic(sim_space space, uint64_t address) {
+    return sim_window_of(space) ? sim_window_of(space) + (uint32_t)address : address;
 }
 
 /* Fills in all of a span but its lanes, and returns its bytes: 0 if nothing may be accessed. */
@@ -41,7 +39,7 @@ static uint64_t find_region(sim_warp *warp, sim_access access, uint64_t address,
             !(access.writes && allocation->kind == SIM_CONSTANT))
             region = allocation->region;
     }
-    span->base = window_of(span->space) + region.base;
+    span->base = sim_window_of(span->space) + region.base;
     span->data = region.data;
     span->shadow = region.shadow;
     return region.bytes;
@@ -68,7 +66,7 @@ static uint64_t checked_region(sim_warp *warp, const sim_insn *insn, uint32_t la
 void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, const sim_row *row,
                              uint32_t mask, sim_space space) {
     SIM_EACH_LANE (lane, row->tainted & mask)
-        if (sim_low_bits(row->taint[lane], window_of(space) ? 32 : 64) &&
+        if (sim_low_bits(sim_taints(row)[lane], sim_window_of(space) ? 32 : 64) &&
             !(sim.allowed & SIM_ALLOW_NEVER_WRITTEN))
             sim_finding(
                 "never-written", "an address depends on a value that was never written\n%s%s",
@@ -98,13 +96,13 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
     const sim_row *row = sim_in(warp, insn->in[0]);
     uint32_t first = (uint32_t)__builtin_ctz(mask);
     uint64_t fixed = sim_fixed_part(warp, &insn->address);
-    uint64_t window = window_of(access.space);
+    uint64_t window = sim_window_of(access.space);
     sim_check_address_taint(warp, insn, row, mask, access.space);
     uint64_t bytes = checked_region(warp, insn, first, access,
-                                    to_generic(access.space, row->lane[first] + fixed), span);
+                                    sim_to_generic(access.space, row->lane[first] + fixed), span);
     sim_bounds bounds = {fixed, window ? UINT32_MAX : UINT64_MAX, span->base - window,
                          bytes - access.bytes, __builtin_ctz(access.bytes)};
-    span->lanes = mask & sim_loop.within(span->offset, row->lane, &bounds, &span->dense);
+    span->lanes = mask & sim_quick.within(span->offset, row->lane, &bounds, &span->dense);
     span->dense &= span->lanes == UINT32_MAX && !span->stride;
     for (uint64_t lane = 0; span->stride && lane < SIM_LANES; lane++)
         span->offset[lane] += lane * span->stride;
@@ -115,7 +113,7 @@ void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_
 sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_access access,
                    uint64_t address) {
     sim_span span;
-    address = to_generic(access.space, address);
+    address = sim_to_generic(access.space, address);
     checked_region(warp, insn, lane, access, address, &span);
     span.offset[lane] = address - span.base + (uint64_t)lane * span.stride;
     if (is_noted(insn, &span))
@@ -140,6 +138,15 @@ sim_value sim_read_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uin
     return value;
 }
 
+static void forget_written(sim_warp *warp, sim_cell cell, uint32_t byte) {
+    if (cell.space == SIM_LOCAL)
+        return;
+    const sim_region *region = cell.space == SIM_SHARED
+                                   ? sim_shared_region(warp->block, cell.address)
+                                   : &sim_allocation_at(cell.address)->region;
+    sim_forget_written(region, (uint64_t)(cell.data - region->data) + byte, 1);
+}
+
 void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_t bytes,
                     sim_value value) {
     uint64_t whole = sim_low_bits(UINT64_MAX, 8 * (int)bytes);
@@ -162,6 +169,8 @@ void sim_write_cell(sim_warp *warp, const sim_insn *insn, sim_cell cell, uint32_
         differs |=
             (cell.data[i] ^ (uint8_t)value.bits) | (cell.shadow && cell.shadow[i] == SIM_UNWRITTEN);
         cell.data[i] = (uint8_t)value.bits;
+        if (tainted && cell.shadow && cell.shadow[i] == SIM_WRITTEN)
+            forget_written(warp, cell, i);
         if (cell.shadow)
             cell.shadow[i] = tainted ? witness : SIM_WRITTEN;
     }

@@ -36,6 +36,13 @@ static inline uint64_t sim_fixed_part(const sim_warp *warp, const sim_address *a
                                             : warp->frame->parameters);
 }
 
+/* Where a space lies among generic addresses; 0 for global and constant memory. */
+static inline uint64_t sim_window_of(sim_space space) {
+    return space == SIM_SHARED ? SIM_SHARED_WINDOW : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW : 0;
+}
+
+uint64_t sim_to_generic(sim_space space, uint64_t address);
+
 /* Finds the first lane of `mask`, and those that share its region. A bad address is a finding. */
 void sim_locate(sim_warp *warp, const sim_insn *insn, sim_access access, uint32_t mask,
                 sim_span *span);
@@ -53,8 +60,6 @@ sim_cell sim_reach(sim_warp *warp, const sim_insn *insn, uint32_t lane, sim_acce
 /* A finding, if a lane of `mask` has a tainted address in the space. */
 void sim_check_address_taint(const sim_warp *warp, const sim_insn *insn, const sim_row *row,
                              uint32_t mask, sim_space space);
-
-#define SIM_INLINE static inline __attribute__((always_inline))
 
 /* The shadow of so many written bytes. */
 SIM_INLINE uint64_t sim_all_written(size_t bytes) {

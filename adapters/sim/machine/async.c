@@ -4,6 +4,7 @@
 #include "adapters/sim/machine/access.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
+#include "adapters/sim/tracer/tracer.h"
 
 static bool is_bulk(const sim_insn *insn) {
     return insn->step == sim_step_bulk_copy;
@@ -30,6 +31,9 @@ static void carry(sim_warp *warp, const sim_copy *copy, bool for_real) {
                                                  alignment, false},
                                     copy->from)
                         : to;
+    if (for_real && sim.tracing)
+        sim_trace_copy(warp, insn, 1U << copy->lane, to.address,
+                       copy->source_bytes && !insn->variant ? from.address : 0, copy->bytes);
     for (uint32_t at = 0; for_real && at < copy->bytes; at += width) {
         sim_value value = at < copy->source_bytes ? sim_read_cell(warp, insn, skip(from, at), width)
                                                   : (sim_value){0};

@@ -1,8 +1,10 @@
 /* atom and red. The lanes of a warp take their turns in a drawn order. */
 #include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/access.h"
+#include "adapters/sim/machine/counts.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
+#include "adapters/sim/tracer/tracer.h"
 
 /* Returns a digest of what it found. */
 static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *span, uint32_t lane) {
@@ -12,6 +14,8 @@ static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *spa
     bool proceeds = true;
     sim_value old[SIM_MOST_OUTS];
     uint64_t digest = span->offset[lane];
+    if (sim.tracing)
+        sim_trace_turn(insn, lane, span->data + span->offset[lane]);
     for (uint32_t i = 0; i < elements; i++) {
         old[i] = sim_read_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes);
         proceeds &= !compares ||
@@ -19,12 +23,17 @@ static uint64_t update(sim_warp *warp, const sim_insn *insn, const sim_span *spa
                         sim_low_bits(sim_in(warp, insn->in[1 + i])->lane[lane], insn->type->bits);
         digest = sim_digest(digest, old[i].bits);
     }
+    if (sim.counts_atomics)
+        sim_count_atomic(span->space == SIM_GLOBAL ? span->base + span->offset[lane] : 0,
+                         !proceeds);
     for (uint32_t i = 0; proceeds && i < elements; i++) {
         sim_value value = sim_get(sim_in(warp, insn->in[1 + (compares ? elements : 0) + i]), lane);
         if (!compares && insn->variant != SIM_ATOMIC_EXCH)
             value = sim_reduce_values(insn, span->space == SIM_GLOBAL, old[i], value);
         sim_write_cell(warp, insn, sim_cell_of(span, lane, i * bytes), bytes, value);
     }
+    if (sim.tracing)
+        sim_trace_turn_end(insn, lane, span->data + span->offset[lane], proceeds);
     for (uint32_t i = 0; i < elements && insn->outs; i++)
         sim_set(sim_out(warp, insn->out[i]), lane, old[i].bits, old[i].taint);
     return digest;
@@ -36,8 +45,8 @@ SIM_INLINE int update_written(sim_warp *warp, const sim_insn *insn, const sim_sp
                               const uint8_t *turns, int count, uint64_t *digest, size_t bytes) {
     const uint64_t *operands = sim_in(warp, insn->in[1])->lane;
     const uint64_t *replacements = sim_in(warp, insn->in[2])->lane;
-    sim_row ignored;
-    sim_row *out = insn->outs ? sim_out(warp, insn->out[0]) : &ignored;
+    sim_spare_row ignored;
+    sim_row *out = insn->outs ? sim_out(warp, insn->out[0]) : sim_spare(&ignored);
     bool adds_integers = insn->variant == SIM_ATOMIC_ADD && insn->type->kind != 'f';
     uint64_t differs = 0;
     uint64_t sum = 0;
@@ -86,7 +95,7 @@ void sim_step_atomic(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
             count += (int)(span.lanes >> turns[count] & 1);
         }
         bool plain =
-            insn->elements == 1 && bytes >= 4 &&
+            insn->elements == 1 && bytes >= 4 && !sim.tracing && !sim.counts_atomics &&
             !((sim_in(warp, insn->in[1])->tainted | sim_in(warp, insn->in[2])->tainted) & left);
         int done = !plain       ? 0
                    : bytes == 4 ? update_written(warp, insn, &span, turns, count, &digest, 4)

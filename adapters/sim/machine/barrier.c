@@ -2,6 +2,7 @@
  * have, and threads that have ended are not waited for. */
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
+#include "adapters/sim/tracer/tracer.h"
 
 enum { SYNC = 1, ARRIVE };
 enum { POPC, AND };
@@ -50,8 +51,11 @@ static void let_go(sim_warp *warp, const sim_barrier *barrier) {
                      insn->logic == POPC  ? barrier->ayes
                      : insn->logic == AND ? barrier->ayes == barrier->votes
                                           : barrier->ayes > 0);
+        if (insn->outs && sim.tracing)
+            sim_trace_results(warp, path, NULL);
     }
     warp->barrier = -1;
+    warp->barriers_met += !barrier->threads;
     memset(warp->rounds, 0, sizeof warp->rounds);
     sim_release_lanes(warp, warp->live);
 }

@@ -1,7 +1,34 @@
 /* The storage of launches and blocks. A block's is passed on to a later one of its launch. */
 #include "adapters/sim/machine/warp.h"
+#include "adapters/sim/machine/written.h"
+#include "adapters/sim/tracer/tracer.h"
 
 static SIM_LIST(sim_block *) resident;
+
+/* The shared memory of launches that have ended. Fresh pages cost more than a short kernel. */
+enum { MOST_KEPT = 256 };
+static SIM_LIST(sim_shared_copy) kept;
+
+static void keep_for_later(sim_shared_copy copy) {
+    if (kept.count == MOST_KEPT)
+        for (; kept.count; kept.count--)
+            free(kept.at[kept.count - 1].storage);
+    SIM_ADD(kept, copy);
+}
+
+/* A trace shows what an atomic found in unwritten memory, so it gets zeros. */
+static sim_shared_copy new_copy(uint64_t bytes) {
+    sim_shared_copy copy = {.region.bytes = bytes};
+    for (int i = kept.count - 1; i >= 0 && !sim.tracing; i--)
+        if (kept.at[i].region.bytes == bytes) {
+            copy = kept.at[i];
+            kept.at[i] = kept.at[--kept.count];
+            return copy;
+        }
+    copy.storage = sim_new(sim_storage_bytes(bytes));
+    sim_lay_out(&copy.region, copy.storage);
+    return copy;
+}
 
 sim_launch *sim_new_launch(const sim_shape *shape, const void *parameters, bool *done) {
     sim_launch *launch = sim_new(sizeof *launch);
@@ -14,6 +41,7 @@ sim_launch *sim_new_launch(const sim_shape *shape, const void *parameters, bool 
     launch->threads = (int)(sides[0] * sides[1] * sides[2]);
     launch->warps = (launch->threads + SIM_LANES - 1) / SIM_LANES;
     launch->blocks = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
+    sim.most_blocks = launch->blocks > sim.most_blocks ? launch->blocks : sim.most_blocks;
     launch->capacity = sim.model->sms * sim_blocks_per_sm(sim.model, launch->threads,
                                                           (size_t)sim_static_shared(shape->kernel) +
                                                               shape->dynamic_shared);
@@ -33,10 +61,11 @@ void sim_free_launch(sim_launch *launch) {
     for (sim_block *block; (block = launch->spare);) {
         launch->spare = block->next_spare;
         for (int i = 0; i < block->shared.count; i++)
-            free(block->shared.at[i].data);
+            keep_for_later(block->shared.at[i]);
         for (int i = 0; i < launch->warps; i++) {
             free(block->warps[i].stack);
             free(block->warps[i].copies.at);
+            free(block->warps[i].writers.at);
         }
         free(block->shared.at);
         free(block->exits.at);
@@ -84,9 +113,11 @@ sim_block *sim_admit_block(sim_launch *launch) {
     block->place = SIM_ADD(resident, block);
     memset(block->barriers, 0, sizeof block->barriers);
     for (int i = 0; i < block->shared.count; i++)
-        memset(block->shared.at[i].shadow, SIM_UNWRITTEN, block->shared.at[i].bytes);
+        sim_unwrite(&block->shared.at[i].region);
     for (int i = 0; i < launch->warps; i++)
         start_warp(block, i);
+    if (sim.tracing)
+        sim_trace_block(block);
     launch->resident++;
     return block;
 }
@@ -108,18 +139,26 @@ sim_block *sim_resident_block(int number) {
     return number < resident.count ? resident.at[number] : NULL;
 }
 
-const sim_region *sim_shared_region(sim_block *block, uint64_t address) {
+sim_region *sim_stale_shared_region(sim_block *block, uint64_t address) {
     int number = sim_shared_number(address);
     for (int i = 0; i < block->shared.count; i++)
-        if (block->shared.at[i].base == sim_shared_address(number))
-            return &block->shared.at[i];
+        if (block->shared.at[i].region.base == sim_shared_address(number))
+            return &block->shared.at[i].region;
     const sim_shared *variable = sim_shared_variable(number);
     if (!variable)
         return NULL;
     size_t bytes =
         number == SIM_DYNAMIC_SHARED ? block->launch->shape.dynamic_shared : variable->bytes;
-    uint8_t *data = sim_new(2 * bytes);
-    int place =
-        SIM_ADD(block->shared, (sim_region){sim_shared_address(number), bytes, data, data + bytes});
-    return &block->shared.at[place];
+    sim_shared_copy copy = new_copy(bytes);
+    copy.region.base = sim_shared_address(number);
+    sim_unwrite(&copy.region);
+    int place = SIM_ADD(block->shared, copy);
+    return &block->shared.at[place].region;
+}
+
+const sim_region *sim_shared_region(sim_block *block, uint64_t address) {
+    sim_region *region = sim_stale_shared_region(block, address);
+    if (region && region->stale)
+        sim_refresh_all(region);
+    return region;
 }

@@ -2,6 +2,7 @@
 #include "adapters/sim/machine/access.h"
 #include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
+#include "adapters/sim/tracer/tracer.h"
 
 /* One thread's call. */
 typedef struct caller {
@@ -43,7 +44,10 @@ static dc_text fetch_text(caller *c, uint64_t address, uint64_t limit) {
 static uint64_t next_value(caller *c, uint64_t *values, uint32_t bytes, int *count) {
     *values = (*values + bytes - 1) / bytes * bytes + bytes;
     ++*count;
-    return fetch(c, *values - bytes, bytes);
+    uint64_t value = fetch(c, *values - bytes, bytes);
+    if (sim.tracing)
+        sim_trace_printing(c->warp, c->insn, c->lane, *values - bytes, bytes, value);
+    return value;
 }
 
 /* Prints the conversion that starts after a %, and returns its end. */

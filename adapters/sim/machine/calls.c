@@ -4,6 +4,7 @@
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
 #include "adapters/sim/ptx/module.h"
+#include "adapters/sim/tracer/tracer.h"
 
 enum { MOST_STACK = 512 << 10, MOST_DEPTH = 2048 };
 
@@ -37,7 +38,7 @@ static sim_frame *new_frame(sim_warp *warp, sim_function *function, sim_frame *c
     if (frame)
         function->spare_frames = frame->caller;
     else
-        frame = sim_new_aligned(sizeof *frame + sizeof(sim_row) * (size_t)function->registers);
+        frame = sim_new_rows(sizeof *frame, function->registers);
     uint32_t parameters = align_up(caller ? caller->top : SIM_STACK, function->alignment);
     uint32_t locals = align_up(parameters + function->frame_param_bytes, function->alignment);
     *frame = (sim_frame){function,
@@ -50,7 +51,7 @@ static sim_frame *new_frame(sim_warp *warp, sim_function *function, sim_frame *c
                          locals + function->local_bytes};
     /* Compilers pad structures from such registers, so they are poisoned but not tainted. */
     for (int row = 0; row < function->cleared_registers; row++) {
-        memset(frame->rows[row].lane, (uint8_t)SIM_POISON, sizeof frame->rows[row].lane);
+        sim_make_line(&frame->rows[row], SIM_POISON, 0);
         frame->rows[row].tainted = 0;
     }
     extend_stack(warp, mask, parameters, frame->top);
@@ -77,16 +78,19 @@ void sim_enter_kernel(sim_warp *warp) {
                  SIM_READY);
 }
 
-static void pass(const sim_warp *warp, uint32_t mask, uint32_t to, const sim_slots *to_slots,
-                 uint32_t from, const sim_slots *from_slots) {
+static void pass(sim_warp *warp, const sim_insn *insn, uint32_t mask, uint32_t to,
+                 const sim_slots *to_slots, uint32_t from, const sim_slots *from_slots) {
     for (int i = 0; i < to_slots->count && i < from_slots->count; i++) {
         sim_slot a = to_slots->at[i];
         sim_slot b = from_slots->at[i];
+        uint32_t bytes = a.bytes < b.bytes ? a.bytes : b.bytes;
+        if (sim.tracing)
+            sim_trace_copy(warp, insn, mask, SIM_LOCAL_WINDOW + to + a.offset,
+                           SIM_LOCAL_WINDOW + from + b.offset, bytes);
         SIM_EACH_LANE (lane, mask)
             for (int shadow = 0; shadow < 2; shadow++)
                 memcpy(stack_of(warp, lane, to + a.offset, shadow),
-                       stack_of(warp, lane, from + b.offset, shadow),
-                       a.bytes < b.bytes ? a.bytes : b.bytes);
+                       stack_of(warp, lane, from + b.offset, shadow), bytes);
     }
 }
 
@@ -108,7 +112,7 @@ static void call(sim_warp *warp, const sim_insn *insn, uint32_t mask, sim_functi
     sim_decode(callee);
     check_room(warp, insn, mask, (uint64_t)callee->frame_param_bytes + callee->local_bytes);
     sim_frame *frame = new_frame(warp, callee, warp->frame, insn, mask);
-    pass(warp, mask, frame->parameters, &callee->arguments, warp->frame->parameters,
+    pass(warp, insn, mask, frame->parameters, &callee->arguments, warp->frame->parameters,
          &insn->extra->arguments);
     sim_detach(warp, mask);
     sim_add_path(warp, callee->code.at, frame, mask, SIM_READY);
@@ -168,8 +172,8 @@ void sim_step_return(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
         sim_step_exit(warp, insn, mask);
         return;
     }
-    pass(warp, mask, frame->caller->parameters, &frame->call->extra->results, frame->parameters,
-         &frame->function->results);
+    pass(warp, insn, mask, frame->caller->parameters, &frame->call->extra->results,
+         frame->parameters, &frame->function->results);
     sim_detach(warp, mask);
     sim_add_path(warp, frame->call + 1, frame->caller, mask, SIM_READY);
     leave_frame(frame, mask);

@@ -1,11 +1,10 @@
 /* shfl, vote, match, redux, elect and __syncwarp. A lane waits until all those in its member mask
  * have come to an instruction of the same kind, though not necessarily to the same one. */
+#include "adapters/sim/machine/collective.h"
 #include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
-
-enum { UP = 1, DOWN, BUTTERFLY };
-enum { ALL = 1, ANY, UNIFORM };
+#include "adapters/sim/tracer/tracer.h"
 
 /* What the lanes have brought. */
 typedef struct meeting {
@@ -17,33 +16,20 @@ static const sim_row *members_of(const sim_path *path) {
     return sim_row_in(path->frame, path->pc->in[path->pc->ins - 1]);
 }
 
-/* The lane to read from, or -1 if that is out of range. */
-static inline int source_of(int variant, int own, uint64_t b, uint64_t c) {
-    int pick = (int)(b & 31);
-    int segment = (int)(c >> 8 & 31);
-    int limit = (own & segment) | ((int)(c & 31) & ~segment);
-    if (variant == UP)
-        return own - pick >= limit ? own - pick : -1;
-    int source = variant == DOWN        ? own + pick
-                 : variant == BUTTERFLY ? own ^ pick
-                                        : (own & segment) | (pick & ~segment);
-    return source <= limit ? source : -1;
-}
-
 static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
     const sim_insn *insn = path->pc;
     const sim_row *picks = sim_row_in(path->frame, insn->in[1]);
     const sim_row *limits = sim_row_in(path->frame, insn->in[2]);
     const sim_row *members = members_of(path);
-    sim_row ignored;
+    sim_spare_row ignored;
     sim_row *out = &path->frame->rows[insn->out[0]];
-    sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : &ignored;
+    sim_row *flags = insn->outs > 1 ? &path->frame->rows[insn->out[1]] : sim_spare(&ignored);
     uint32_t unsure = picks->tainted;
     uint32_t usable = unsure & path->mask ? 0 : m->lanes & ~m->offered.tainted;
     uint32_t tainted = 0;
     int variant = insn->variant;
     SIM_EACH_LANE (lane, path->mask) {
-        int found = source_of(variant, (int)lane, picks->lane[lane], limits->lane[lane]);
+        int found = sim_source_of(variant, (int)lane, picks->lane[lane], limits->lane[lane]);
         uint32_t source = found < 0 ? lane : (uint32_t)found;
         uint32_t named = (uint32_t)members->lane[lane];
         out->lane[lane] = m->offered.lane[source];
@@ -51,10 +37,10 @@ static void shuffle(sim_warp *warp, const sim_path *path, const meeting *m) {
         if ((usable & named) >> source & 1)
             continue;
         bool present = (m->lanes & named) >> source & 1;
-        out->taint[lane] = !present || (unsure >> lane & 1 && picks->taint[lane] % 32)
-                               ? UINT64_MAX
-                               : sim_get(&m->offered, source).taint;
-        tainted |= (uint32_t)(out->taint[lane] != 0) << lane;
+        sim_taints(out)[lane] = !present || (unsure >> lane & 1 && sim_taints(picks)[lane] % 32)
+                                    ? UINT64_MAX
+                                    : sim_get(&m->offered, source).taint;
+        tainted |= (uint32_t)(sim_taints(out)[lane] != 0) << lane;
         if (!present) {
             out->lane[lane] = SIM_POISON;
             sim_note_origin(warp, lane, (sim_origin){insn, 0});
@@ -82,13 +68,8 @@ static uint64_t combine(const sim_insn *insn, const meeting *m, uint32_t group) 
         return first;
     if (insn->operation == SIM_MATCH)
         return lanes_that_match(insn, m, group, first) == group ? group : 0;
-    if (insn->operation == SIM_VOTE) {
-        uint32_t ayes = sim_loop.gather(m->offered.lane) & group;
-        return insn->variant == ALL       ? ayes == group
-               : insn->variant == ANY     ? ayes != 0
-               : insn->variant == UNIFORM ? !ayes || ayes == group
-                                          : ayes;
-    }
+    if (insn->operation == SIM_VOTE)
+        return sim_outcome_of(insn->variant, sim_gather(m->offered.lane) & group, group);
     uint64_t result = m->offered.lane[first];
     SIM_EACH_LANE (lane, group & (group - 1))
         result = sim_reduce(insn->type, insn->variant, false, result, m->offered.lane[lane]);
@@ -107,7 +88,7 @@ static void deliver(const sim_warp *warp, const sim_path *path, const meeting *m
     uint64_t result = 0;
     SIM_EACH_LANE (lane, path->mask) {
         uint32_t group = m->lanes & (uint32_t)members_of(path)->lane[lane];
-        if (insn->operation == SIM_MATCH && insn->variant == ANY)
+        if (insn->operation == SIM_MATCH && insn->variant == SIM_ANY_LANE)
             result = lanes_that_match(insn, m, group, lane);
         else if (group != last_group)
             result = combine(insn, m, group);
@@ -120,25 +101,48 @@ static void deliver(const sim_warp *warp, const sim_path *path, const meeting *m
     }
 }
 
+static void serve(sim_warp *warp, const sim_path *path, const meeting *m) {
+    if (path->pc->operation == SIM_SHFL)
+        shuffle(warp, path, m);
+    else
+        deliver(warp, path, m);
+}
+
+/* The results may overwrite the operands that say which lanes they came from. */
+static void serve_traced(sim_warp *warp, const sim_path *path, const meeting *m) {
+    const sim_insn *insn = path->pc;
+    uint64_t lanes[SIM_LANES];
+    SIM_EACH_LANE (lane, path->mask) {
+        int source = sim_source_of(insn->variant, (int)lane,
+                                   sim_row_in(path->frame, insn->in[1])->lane[lane],
+                                   sim_row_in(path->frame, insn->in[2])->lane[lane]);
+        lanes[lane] = insn->operation != SIM_SHFL ? m->lanes & members_of(path)->lane[lane]
+                      : source < 0                ? lane
+                                                  : (uint32_t)source;
+    }
+    serve(warp, path, m);
+    sim_trace_results(warp, path, lanes);
+}
+
 static void meet(sim_warp *warp, const sim_path *paths, int count) {
     if (paths->pc->operation == SIM_SYNCWARP)
         return;
-    meeting m;
-    m.lanes = m.offered.tainted = 0;
-    memcpy(m.offered.lane, sim_row_in(paths->frame, paths->pc->in[0])->lane, sizeof m.offered.lane);
+    sim_spare_row room;
+    meeting m = {*sim_spare(&room)};
+    memcpy(m.offered.lane, sim_row_in(paths->frame, paths->pc->in[0])->lane, sizeof(sim_room));
     for (const sim_path *path = paths; path < paths + count; path++) {
         const sim_row *offered = sim_row_in(path->frame, path->pc->in[0]);
         if (path > paths)
-            sim_loop.blend(m.offered.lane, offered->lane, path->mask);
+            sim_select(m.offered.lane, offered->lane, m.offered.lane, path->mask);
         SIM_EACH_LANE (lane, offered->tainted & path->mask)
-            sim_set_taint(&m.offered, lane, (uint32_t)offered->taint[lane]);
+            sim_set_taint(&m.offered, lane, (uint32_t)sim_taints(offered)[lane]);
         m.lanes |= path->mask;
     }
     for (const sim_path *path = paths; path < paths + count; path++)
-        if (path->pc->operation == SIM_SHFL)
-            shuffle(warp, path, &m);
+        if (sim.tracing)
+            serve_traced(warp, path, &m);
         else
-            deliver(warp, path, &m);
+            serve(warp, path, &m);
 }
 
 /* Holds the meeting that one waiting lane asks for, if all its members are there. */

@@ -1,7 +1,8 @@
 /* Instructions from registers to a register. */
 #include "adapters/sim/alu/alu.h"
+#include "adapters/sim/machine/access.h"
 #include "adapters/sim/machine/steps.h"
-#include "adapters/sim/machine/warp.h"
+#include "adapters/sim/quick/ops.h"
 
 static __attribute__((noinline)) void compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     const sim_row *const in[4] = {sim_in(warp, insn->in[0]), sim_in(warp, insn->in[1]),
@@ -14,15 +15,15 @@ static __attribute__((noinline)) void compute(sim_warp *warp, const sim_insn *in
             out, lane,
             sim_taint_of_result(insn, (sim_value[4]){sim_get(in[0], lane), sim_get(in[1], lane),
                                                      sim_get(in[2], lane), sim_get(in[3], lane)}));
-    if (!insn->vector) {
+    if (!insn->loop) {
         SIM_EACH_LANE (lane, mask)
             out->lane[lane] =
                 sim_evaluate(insn, (uint64_t[4]){in[0]->lane[lane], in[1]->lane[lane],
                                                  in[2]->lane[lane], in[3]->lane[lane]});
     } else {
-        sim_row result;
-        insn->vector(result.lane, in[0]->lane, in[1]->lane, in[2]->lane);
-        sim_loop.blend(out->lane, result.lane, mask);
+        sim_room result;
+        insn->loop->all(result.at, in[0]->lane, in[1]->lane, in[2]->lane);
+        sim_select(out->lane, result.at, out->lane, mask);
     }
 }
 
@@ -33,12 +34,12 @@ void sim_step_compute(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
     const sim_row *c = sim_in(warp, insn->in[2]);
     sim_row *out = sim_out(warp, insn->out[0]);
     sim.flags_met |= insn->flags;
-    if (!insn->vector || mask != warp->live || ((a->tainted | b->tainted | c->tainted) & mask)) {
+    if (!insn->loop || mask != warp->live || ((a->tainted | b->tainted | c->tainted) & mask)) {
         compute(warp, insn, mask);
         return;
     }
     out->tainted = 0;
-    insn->vector(out->lane, a->lane, b->lane, c->lane);
+    insn->loop->all(out->lane, a->lane, b->lane, c->lane);
 }
 
 void sim_fill(const sim_warp *warp, sim_row *row, uint32_t mask, uint64_t value) {
@@ -57,9 +58,7 @@ void sim_step_activemask(sim_warp *warp, const sim_insn *insn, uint32_t mask) {
 
 uint64_t sim_spaces(const sim_insn *insn, const uint64_t x[4]) {
     sim_space space = insn->address.space;
-    uint64_t window = space == SIM_SHARED  ? SIM_SHARED_WINDOW
-                      : space >= SIM_LOCAL ? SIM_LOCAL_WINDOW
-                                           : 0;
+    uint64_t window = sim_window_of(space);
     if (insn->operation == SIM_CVTA)
         return !window ? x[0] : insn->flags & SIM_TO ? x[0] - window : window + (uint32_t)x[0];
     if (window)

@@ -29,10 +29,11 @@ typedef struct sim_device {
     uint64_t seed;
     unsigned allowed; /* findings */
     double deadline;  /* on the monotonic clock; 0 for none */
-    bool keeps_journal;
+    bool keeps_journal, tracing, counts_atomics;
     uint64_t heap_limit, heap_in_use;
 
     uint64_t launches;
+    uint64_t most_blocks;  /* of one of them */
     uint64_t instructions; /* counted for each thread */
     uint64_t slept;
     uint64_t changes;   /* grows whenever memory changes or a thread ends */

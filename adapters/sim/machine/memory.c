@@ -1,6 +1,7 @@
 #include "adapters/sim/machine/memory.h"
 
 #include "adapters/sim/machine/deeds.h"
+#include "adapters/sim/machine/written.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
 enum { GAP = 1 << 20, MAPPED_FROM = 1 << 20 };
 
 static SIM_LIST(sim_allocation *) by_address;
-static sim_allocation *recent[64];
+sim_allocation *sim_recent[SIM_RECENT];
 static uint64_t next_address = FIRST_ADDRESS + GAP;
 static uint64_t next_host_address = FIRST_HOST_ADDRESS;
 static bool heap_was_used;
@@ -56,17 +57,14 @@ static uint8_t *map(uint64_t at, uint64_t bytes, int protection, int flags) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* In whole words, for an atomic on the last few bytes. */
-static uint64_t padded(uint64_t bytes) {
-    return bytes / 4 * 4 + 4;
-}
-
-static bool back(sim_region *region) {
-    uint64_t bytes = padded(region->bytes);
-    region->data = region->bytes >= MAPPED_FROM ? map(0, 2 * bytes, PROT_READ | PROT_WRITE, 0)
-                                                : calloc(2, bytes);
-    region->shadow = region->data ? region->data + bytes : NULL;
-    return region->data;
+/* Returns the storage, or NULL. */
+static void *back(sim_region *region) {
+    uint64_t bytes = sim_storage_bytes(region->bytes);
+    void *storage =
+        region->bytes >= MAPPED_FROM ? map(0, bytes, PROT_READ | PROT_WRITE, 0) : calloc(1, bytes);
+    if (storage)
+        sim_lay_out(region, storage);
+    return storage;
 }
 
 /* Or a stride of a power of two would lead from one allocation to the next. */
@@ -86,16 +84,20 @@ sim_allocation *sim_allocate(sim_memory kind, uint64_t bytes) {
         return data ? record(kind, (sim_region){(uintptr_t)data, bytes, data, NULL}) : NULL;
     }
     sim_region region = {unevenly(next_address), bytes};
-    if (!back(&region))
+    void *storage = back(&region);
+    if (!storage)
         return NULL;
     next_address += (2 * bytes / GAP + 2) * GAP;
-    return record(kind, region);
+    sim_allocation *allocation = record(kind, region);
+    allocation->storage = storage;
+    return allocation;
 }
 
 void sim_revive(sim_allocation *allocation) {
     if (!allocation->freed)
         return;
-    if (!back(&allocation->region))
+    allocation->storage = back(&allocation->region);
+    if (!allocation->storage)
         sim_lacks("out of memory: %llu more bytes were needed",
                   (unsigned long long)allocation->region.bytes);
     allocation->freed = false;
@@ -130,7 +132,7 @@ static void forget(sim_allocation *allocation) {
     memmove(&by_address.at[place - 1], &by_address.at[place],
             sizeof(void *) * (size_t)(by_address.count - place));
     by_address.count--;
-    memset(recent, 0, sizeof recent);
+    memset(sim_recent, 0, sizeof sim_recent);
     free(allocation);
 }
 
@@ -144,9 +146,9 @@ void sim_release(sim_allocation *allocation) {
     if (allocation->kind >= SIM_MANAGED)
         map(region->base, region->bytes + GAP, PROT_NONE, MAP_FIXED);
     else if (region->bytes >= MAPPED_FROM)
-        munmap(region->data, 2 * padded(region->bytes));
+        munmap(allocation->storage, sim_storage_bytes(region->bytes));
     else
-        free(region->data);
+        free(allocation->storage);
     in_use -= allocation->kind < SIM_MANAGED ? region->bytes : 0;
     region->data = region->shadow = NULL;
     allocation->freed = true;
@@ -188,7 +190,7 @@ static bool holds(const sim_allocation *allocation, uint64_t address) {
 }
 
 sim_allocation *sim_allocation_at(uint64_t address) {
-    sim_allocation **cached = &recent[address / GAP % DC_COUNT(recent)];
+    sim_allocation **cached = sim_recent_allocation(address);
     if (holds(*cached, address))
         return *cached;
     int place = count_up_to(address);

@@ -6,11 +6,7 @@
 #define DC_ADAPTERS_SIM_MACHINE_MEMORY_H
 
 #include "adapters/sim/ptx/lexer.h"
-
-/* Where the 32-bit spaces lie among the generic addresses. */
-#define SIM_SHARED_WINDOW UINT64_C(0x1f0000000000)
-#define SIM_LOCAL_WINDOW UINT64_C(0x1f1000000000)
-#define SIM_CODE_WINDOW UINT64_C(0x1f2000000000)
+#include "adapters/sim/windows.h"
 
 /* In the local space. */
 enum { SIM_STACK = 1 << 24, SIM_KERNEL_PARAMS = 1 << 30 };
@@ -24,7 +20,9 @@ enum { SIM_UNWRITTEN, SIM_WRITTEN, SIM_TAINTED };
 typedef struct sim_region {
     uint64_t base, bytes;
     uint8_t *data;
-    uint8_t *shadow; /* NULL if the host can write there unseen */
+    uint8_t *shadow;   /* NULL if the host can write there unseen */
+    uint64_t *written; /* see written.h; there with the shadow of global and shared memory */
+    uint64_t *stale;   /* the same, of shared memory; NULL while no line is */
 } sim_region;
 
 typedef enum sim_memory {
@@ -39,6 +37,7 @@ typedef enum sim_memory {
 
 typedef struct sim_allocation {
     sim_region region;
+    void *storage; /* of device memory */
     sim_memory kind;
     sim_token name; /* of a variable */
     int64_t number; /* from 1, in the order of allocation */
@@ -75,6 +74,14 @@ bool sim_heap_was_used(void);
 /* The allocation, freed or not, that holds an address; or the one that it has just missed. */
 sim_allocation *sim_allocation_at(uint64_t address);
 const sim_allocation *sim_allocation_near(uint64_t address);
+
+/* Where sim_allocation_at remembers its answers. What is there may be NULL, or lie elsewhere. */
+enum { SIM_RECENT = 64 };
+extern sim_allocation *sim_recent[SIM_RECENT];
+
+static inline sim_allocation **sim_recent_allocation(uint64_t address) {
+    return &sim_recent[(address >> 20) % SIM_RECENT];
+}
 
 /* Whether the address is of the kind that cudaMalloc returns, valid or not. */
 bool sim_is_device_address(uint64_t address);

@@ -1,11 +1,10 @@
 /* The interpreter's loop, branches, and the choice among a warp's paths. */
-#include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/findings.h"
 #include "adapters/sim/machine/steps.h"
+#include "adapters/sim/quick/ops.h"
+#include "adapters/sim/tracer/tracer.h"
 
 #include <limits.h>
-
-enum { LOOPS_IN_A_TURN = 1024 };
 
 static bool can_run(const sim_path *path) {
     return path->wait <= SIM_YIELDED;
@@ -65,6 +64,22 @@ static int foremost(const sim_warp *warp) {
     return best;
 }
 
+static void take_up(sim_warp *warp, const sim_path *path) {
+    warp->pc = path->pc;
+    /* A frame stays with its function, and its own fields are seldom in the cache. */
+    if (warp->frame != path->frame) {
+        const sim_function *function = path->frame->function;
+        warp->frame = path->frame;
+        warp->rows = path->frame->rows;
+        warp->constants = function->constants;
+        warp->code = function->code.at;
+        warp->ops = function->ops;
+    }
+    warp->mask = path->mask;
+    warp->width = path->mask == UINT32_MAX ? SIM_LANES : (uint32_t)__builtin_popcount(path->mask);
+    warp->attend_at = INT_MAX;
+}
+
 /* Chooses the path to run. Returns false if the turn is over. */
 static bool attend(sim_warp *warp) {
     set_aside(warp, SIM_READY);
@@ -81,12 +96,7 @@ static bool attend(sim_warp *warp) {
         return false;
     sim_path path = warp->paths[best];
     warp->paths[best] = warp->paths[--warp->path_count];
-    warp->pc = path.pc;
-    warp->frame = path.frame;
-    warp->constants = path.frame->function->constants;
-    warp->mask = path.mask;
-    warp->width = (uint32_t)__builtin_popcount(path.mask);
-    warp->attend_at = INT_MAX;
+    take_up(warp, &path);
     for (const sim_path *other = warp->paths; other < warp->paths + warp->path_count; other++)
         if (other->wait == SIM_READY && other->frame == path.frame &&
             other->pc->rank < warp->attend_at)
@@ -94,19 +104,53 @@ static bool attend(sim_warp *warp) {
     return true;
 }
 
+/* The trace wants every lane of every result, so it takes no quick way. */
+static void run_steps(sim_warp *warp) {
+    do {
+        const sim_insn *insn = warp->pc++;
+        uint32_t mask = sim_guarded(warp, insn, warp->mask);
+        sim.instructions += insn->flags & SIM_HELPER ? 0 : warp->width;
+        if (mask)
+            sim_spread_operands(warp, insn, mask);
+        if (sim.tracing)
+            sim_trace_step(warp, insn, mask);
+        else if (mask)
+            insn->step(warp, insn, mask);
+    } while (warp->attend_at >= 0 && warp->pc->rank < warp->attend_at);
+}
+
+static void run_ops(sim_warp *warp) {
+    const sim_op *op = warp->ops + (warp->pc - warp->code);
+    uint32_t mask = warp->mask;
+    uint32_t width = warp->width;
+    do {
+        sim.instructions += width & op->counted;
+        __builtin_prefetch(op + 5); /* other warps have had the cache since its last turn */
+        op = op->run(warp, op, mask);
+    } while (op->rank < warp->attend_at);
+    warp->pc = op->insn;
+}
+
 sim_pause sim_run_warp(sim_warp *warp) {
     warp->pause = SIM_GOING;
-    while (attend(warp))
-        do {
-            const sim_insn *insn = warp->pc++;
-            uint32_t mask = warp->mask;
-            sim.instructions += insn->flags & SIM_HELPER ? 0 : warp->width;
-            if (insn->guard != SIM_ZERO)
-                mask &= sim_loop.gather(sim_out(warp, insn->guard)->lane) ^
-                        -(uint32_t)insn->guard_negated;
-            if (mask)
-                insn->step(warp, insn, mask);
-        } while (warp->attend_at >= 0 && warp->pc->rank < warp->attend_at);
+    /* Most turns begin and end with one path, and so with nothing to choose. */
+    if (warp->path_count == 1 && warp->paths->wait == SIM_READY &&
+        warp->paths->frame == warp->frame && warp->ops && !sim.tracing) {
+        warp->path_count = 0;
+        take_up(warp, warp->paths);
+        run_ops(warp);
+        if (warp->pause && warp->mask && !warp->path_count) {
+            warp->paths[warp->path_count++] = (sim_path){warp->pc, warp->frame, warp->mask};
+            warp->mask = 0;
+            return warp->pause;
+        }
+    }
+    while (attend(warp)) {
+        if (sim.tracing || !warp->ops)
+            run_steps(warp);
+        else
+            run_ops(warp);
+    }
     return warp->pause;
 }
 
@@ -119,7 +163,7 @@ static void jump(sim_warp *warp, const sim_insn *insn, uint32_t mask, int target
         sim_add_path(warp, to, warp->frame, mask, SIM_READY);
     }
     /* A path that has only just split off is not the running one, so it could not yield. */
-    if (to <= insn && mask == warp->mask && ++warp->loops % LOOPS_IN_A_TURN == 0)
+    if (to <= insn && mask == warp->mask && ++warp->loops % SIM_LOOPS_IN_A_TURN == 0)
         sim_looped(warp);
 }
 

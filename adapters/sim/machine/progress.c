@@ -16,12 +16,22 @@ void sim_polled(sim_warp *warp, const sim_insn *insn, uint32_t mask, uint64_t di
     warp->polls[warp->poll_count++ % SIM_POLLS_KEPT] = digest;
 }
 
+/* Of the values, whichever forms they are in. */
+static dc_hash hash_rows(dc_hash hash, sim_row *rows, int count) {
+    uint64_t tainted = 0;
+    for (int i = 0; i < count; i++) {
+        sim_spread(&rows[i]);
+        tainted = sim_digest(tainted, rows[i].tainted);
+    }
+    hash = dc_hash_bytes(hash, &tainted, sizeof tainted);
+    return count ? dc_hash_bytes(hash, rows->lane, 2 * sizeof(sim_room) * (size_t)count) : hash;
+}
+
 static dc_hash hash_path(dc_hash hash, const sim_path *path) {
     const uint64_t place[] = {(uint64_t)path->pc->rank, path->mask, path->wait};
     hash = dc_hash_bytes(hash, place, sizeof place);
-    for (const sim_frame *frame = path->frame; frame; frame = frame->caller)
-        hash =
-            dc_hash_bytes(hash, frame->rows, sizeof(sim_row) * (size_t)frame->function->registers);
+    for (sim_frame *frame = path->frame; frame; frame = frame->caller)
+        hash = hash_rows(hash, frame->rows, frame->function->registers);
     return hash;
 }
 

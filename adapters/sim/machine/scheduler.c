@@ -4,9 +4,9 @@
  * polls in vain dozes, and is woken now and then, or when no other can run. */
 #include "adapters/sim/machine/deeds.h"
 #include "adapters/sim/machine/findings.h"
+#include "adapters/sim/tracer/tracer.h"
+#include "verifier/base/clock.h"
 #include "verifier/base/fpmode.h"
-
-#include <time.h>
 
 enum {
     FEWEST_RESIDENT = 8,
@@ -27,6 +27,7 @@ dc_picker sim_picker;
 static struct {
     SIM_LIST(sim_launch *) launches;
     SIM_LIST(sim_warp *) ready;
+    SIM_LIST(uint32_t) priorities; /* of those, together for a search */
     SIM_LIST(sim_warp *) held;
     bool holds,
         holds_for_more; /* in this launch; the second also for blocks that have yet to start */
@@ -52,6 +53,7 @@ uint64_t sim_draw(void) {
 
 void sim_wake(sim_warp *warp) {
     SIM_ADD(s.ready, warp);
+    SIM_ADD(s.priorities, warp->priority);
 }
 
 void sim_critical_point(sim_warp *warp) {
@@ -75,6 +77,16 @@ static bool admit(sim_launch *launch) {
     return any;
 }
 
+/* Counts would otherwise say more about the style of the schedule than about the kernel. Hardware
+ * keeps many warps going at about one pace. */
+static void even_out(sim_launch *launch) {
+    sim_picker.longest_turn = 1;
+    sim_picker.bias = -1;
+    s.by_priority = s.holds = s.holds_for_more = false;
+    s.wakes_one_in = 8;
+    launch->window = CACHED_WARPS;
+}
+
 void sim_start(const sim_shape *shape, sim_ticket ticket, const void *parameters, bool *done) {
     sim_launch *launch = sim_new_launch(shape, parameters, done);
     launch->deed = sim_begin_deed(ticket, shape->kernel, NULL);
@@ -87,10 +99,13 @@ void sim_start(const sim_shape *shape, sim_ticket ticket, const void *parameters
     s.holds_for_more = draw.word[2] / 4 % 3 == 0;
     launch->first_lane = draw.word[2] % 2 ? SIM_LANES - 1 : 0;
     launch->window = FEWEST_RESIDENT << draw.word[3] % 4;
+    if (sim.counts_atomics)
+        even_out(launch);
     while (launch->window > FEWEST_RESIDENT && launch->window * launch->warps > CACHED_WARPS)
         launch->window /= 2;
     if (shape->cooperative || launch->window > launch->capacity)
         launch->window = launch->capacity;
+    sim_trace_launch(launch, ticket);
     SIM_ADD(s.launches, launch);
     admit(launch);
 }
@@ -121,7 +136,7 @@ static void end_all(void) {
         sim_retire_block(block);
     while (s.launches.count)
         end_launch(s.launches.at[0]);
-    s.ready.count = s.held.count = 0;
+    s.ready.count = s.priorities.count = s.held.count = 0;
     s.first_dozing = NULL;
     s.dozing = 0;
 }
@@ -130,6 +145,28 @@ static void doze(sim_warp *warp) {
     warp->next_dozing = NULL;
     *(s.dozing++ ? &s.last_dozing->next_dozing : &s.first_dozing) = warp;
     s.last_dozing = warp;
+}
+
+static uint32_t highest_of(const uint32_t *priorities, int count, uint32_t highest) {
+    for (int i = 0; i < count; i++)
+        highest = priorities[i] > highest ? priorities[i] : highest;
+    return highest;
+}
+
+/* The first with the highest priority, among the candidates from `start` on round the list. */
+static int foremost_from(int start) {
+    const uint32_t *priorities = s.priorities.at;
+    int count = s.ready.count < CANDIDATES ? s.ready.count : CANDIDATES;
+    int before_end = s.ready.count - start < count ? s.ready.count - start : count;
+    uint32_t highest =
+        highest_of(priorities, count - before_end, highest_of(priorities + start, before_end, 0));
+    int place = start;
+    while (place < start + before_end && priorities[place] != highest)
+        place++;
+    if (place == start + before_end)
+        for (place = 0; priorities[place] != highest;)
+            place++;
+    return place;
 }
 
 static sim_warp *take_next(void) {
@@ -141,14 +178,12 @@ static sim_warp *take_next(void) {
         return warp;
     }
     if (s.by_priority) {
-        for (int i = 1, start = place; i < s.ready.count && i < CANDIDATES; i++) {
-            int other = start + i - (start + i < s.ready.count ? 0 : s.ready.count);
-            place = s.ready.at[other]->priority > s.ready.at[place]->priority ? other : place;
-        }
+        place = foremost_from(place);
         sim_picker.turn_left *= 16;
     }
     sim_warp *warp = s.ready.at[place];
     s.ready.at[place] = s.ready.at[--s.ready.count];
+    s.priorities.at[place] = s.priorities.at[--s.priorities.count];
     return warp;
 }
 
@@ -210,9 +245,7 @@ static void watch(sim_warp *warp) {
 }
 
 static bool is_overdue(void) {
-    struct timespec now;
-    return sim.deadline > 0 && ++s.turns % 256 == 0 && clock_gettime(CLOCK_MONOTONIC, &now) == 0 &&
-           (double)now.tv_sec + 1e-9 * (double)now.tv_nsec > sim.deadline;
+    return sim.deadline > 0 && ++s.turns % 256 == 0 && dc_now() > sim.deadline;
 }
 
 bool sim_advance(uint64_t turns) {

@@ -81,6 +81,10 @@ int sim_special_named(sim_token name) {
     return -1;
 }
 
+bool sim_special_is_clock(int operation) {
+    return operation / 3 == CLOCK || operation / 3 == CLOCK_HIGH;
+}
+
 static uint64_t of_warp(const sim_warp *warp, int meaning, int axis) {
     const sim_launch *launch = warp->block->launch;
     uint64_t workspace = launch->workspace ? launch->workspace->region.base : 0;
@@ -124,6 +128,20 @@ static uint64_t of_lane(int meaning, uint32_t lane) {
     uint32_t own = 1U << lane;
     const uint32_t values[] = {lane, own, own - 1, own | (own - 1), ~(own | (own - 1)), ~(own - 1)};
     return values[meaning - LANEID];
+}
+
+bool sim_special_as_line(const sim_warp *warp, int operation, uint64_t *base, int32_t *step) {
+    const sim_launch *launch = warp->block->launch;
+    int meaning = operation / 3;
+    int axis = operation % 3;
+    *step = meaning == LANEID || (meaning == TID && !axis);
+    *base = meaning >= NTID  ? of_warp(warp, meaning, axis)
+            : meaning == TID ? launch->thread_index[axis][warp->first_thread]
+                             : 0;
+    if (meaning != TID)
+        return meaning == LANEID || (meaning >= NTID && !sim_special_is_clock(operation));
+    uint32_t side = launch->shape.block[0];
+    return side % SIM_LANES == 0 || side == (uint32_t)launch->threads;
 }
 
 void sim_step_special(sim_warp *warp, const sim_insn *insn, uint32_t mask) {

@@ -31,6 +31,10 @@ enum {
 
 /* The operation of sim_step_special for a register such as %tid.x, or -1. */
 int sim_special_named(sim_token name);
+bool sim_special_is_clock(int operation);
+
+/* Whether such a register is base + lane * step in a warp, and reading it has no effect. */
+bool sim_special_as_line(const sim_warp *warp, int operation, uint64_t *base, int32_t *step);
 
 /* Each is a sim_scalar: for cvta and isspacep, and for mbarrier.pending_count. */
 uint64_t sim_spaces(const sim_insn *insn, const uint64_t x[4]);

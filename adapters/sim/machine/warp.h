@@ -6,6 +6,7 @@
 #define DC_ADAPTERS_SIM_MACHINE_WARP_H
 
 #include "adapters/sim/machine/machine.h"
+#include "adapters/sim/machine/rows.h"
 #include "verifier/schedule/picker.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name to declare */
@@ -15,7 +16,7 @@
          left_##lane &= left_##lane - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-enum { SIM_BARRIERS = 16, SIM_POLLS_KEPT = 8 };
+enum { SIM_BARRIERS = 16, SIM_POLLS_KEPT = 8, SIM_LOOPS_IN_A_TURN = 1024 };
 
 typedef struct sim_launch {
     sim_shape shape;
@@ -29,6 +30,7 @@ typedef struct sim_launch {
     uint32_t first_lane;       /* 0 or 31: the order of a warp's stores */
     sim_allocation *workspace; /* of a cooperative launch */
     struct sim_deed *deed;     /* NULL without a journal */
+    uint32_t traced;           /* its record in the trace */
     struct sim_block *spare;
     uint16_t thread_index[3][SIM_MOST_THREADS];
 } sim_launch;
@@ -48,6 +50,11 @@ typedef struct sim_exit {
     uint32_t rounds;
 } sim_exit;
 
+typedef struct sim_shared_copy {
+    sim_region region;
+    void *storage;
+} sim_shared_copy;
+
 typedef struct sim_block {
     sim_launch *launch;
     uint64_t number;
@@ -55,8 +62,8 @@ typedef struct sim_block {
     int live_warps;
     int place; /* among the resident blocks */
     struct sim_block *next_spare;
-    SIM_LIST(sim_region) shared; /* the variables that it has touched */
-    SIM_LIST(sim_exit) exits;    /* one thread for each way out */
+    SIM_LIST(sim_shared_copy) shared; /* the variables that it has touched */
+    SIM_LIST(sim_exit) exits;         /* one thread for each way out */
     sim_barrier barriers[SIM_BARRIERS];
     sim_warp *warps;
 } sim_block;
@@ -69,7 +76,7 @@ typedef struct sim_frame {
     uint32_t lanes; /* that have not left it */
     int depth;
     uint32_t parameters, locals, top; /* addresses in the local space */
-    sim_row rows[];
+    _Alignas(sizeof(sim_row)) sim_row rows[];
 } sim_frame;
 
 typedef enum sim_wait { SIM_READY, SIM_YIELDED, SIM_AT_COLLECTIVE, SIM_AT_BARRIER } sim_wait;
@@ -107,7 +114,10 @@ typedef struct sim_origin {
 struct sim_warp {
     const sim_insn *pc; /* the next instruction */
     sim_frame *frame;
-    const sim_row *constants;
+    sim_row *rows;            /* the frame's */
+    const sim_row *constants; /* its function's, as are the next two */
+    const sim_insn *code;
+    const sim_op *ops;
     uint32_t mask, width; /* the running lanes, and how many */
     uint32_t live;
     int attend_at; /* the rank at which another path has its turn */
@@ -116,10 +126,11 @@ struct sim_warp {
     sim_block *block;
     int first_thread;
     int path_count;
-
     int barrier; /* that it has arrived at, or -1 */
     uint32_t priority;
     sim_warp *next_dozing;
+    sim_path paths[SIM_LANES];
+
     uint64_t polls[SIM_POLLS_KEPT];
     uint32_t poll_count;
     const sim_insn *last_poll;
@@ -131,20 +142,23 @@ struct sim_warp {
     SIM_LIST(struct sim_copy) copies; /* asynchronous, and under way */
     uint32_t groups[2][SIM_LANES];    /* committed so far: plain, and bulk */
     uint32_t rounds[SIM_LANES]; /* of loops with a barrier in them, since a lane last met one */
-    sim_path paths[SIM_LANES];
     sim_origin origins[SIM_LANES];
+
+    /* For the trace: its record there, and the event that last wrote each row. */
+    uint32_t traced, barriers_met;
+    SIM_LIST(uint32_t) writers;
 };
 
 static inline const sim_row *sim_row_in(const sim_frame *frame, int operand) {
-    return operand >= 0 ? &frame->rows[operand] : &frame->function->constants[~operand];
+    return operand >= 0 ? &frame->rows[operand] : &frame->function->constants[operand];
 }
 
 static inline const sim_row *sim_in(const sim_warp *warp, int operand) {
-    return operand >= 0 ? &warp->frame->rows[operand] : &warp->constants[~operand];
+    return (operand >= 0 ? warp->rows : warp->constants) + operand;
 }
 
 static inline sim_row *sim_out(const sim_warp *warp, int operand) {
-    return &warp->frame->rows[operand];
+    return &warp->rows[operand];
 }
 
 /* One lane's operand, and which of its bits depend on memory that was never written. */
@@ -153,13 +167,13 @@ typedef struct sim_value {
 } sim_value;
 
 static inline sim_value sim_get(const sim_row *row, uint32_t lane) {
-    return (sim_value){row->lane[lane], row->tainted >> lane & 1 ? row->taint[lane] : 0};
+    return (sim_value){row->lane[lane], row->tainted >> lane & 1 ? sim_taints(row)[lane] : 0};
 }
 
 static inline void sim_set_taint(sim_row *row, uint32_t lane, uint64_t taint) {
     row->tainted = (row->tainted & ~(1U << lane)) | (uint32_t)(taint != 0) << lane;
     if (taint)
-        row->taint[lane] = taint;
+        sim_taints(row)[lane] = taint;
 }
 
 static inline void sim_set(sim_row *row, uint32_t lane, uint64_t bits, uint64_t taint) {
@@ -170,6 +184,17 @@ static inline void sim_set(sim_row *row, uint32_t lane, uint64_t bits, uint64_t 
 static inline void sim_note_origin(sim_warp *warp, uint32_t lane, sim_origin origin) {
     warp->origins[lane] = origin;
     warp->has_origin |= 1U << lane;
+}
+
+/* A row outside any frame. */
+typedef struct sim_spare_row {
+    _Alignas(64) uint64_t words[2 * SIM_LANES];
+    sim_row row;
+} sim_spare_row;
+
+static inline sim_row *sim_spare(sim_spare_row *spare) {
+    spare->row = (sim_row){.lane = spare->words, .taints_at = SIM_LANES};
+    return &spare->row;
 }
 
 /* Gives the lanes of `mask` one untainted value. */
@@ -232,6 +257,9 @@ sim_block *sim_resident_block(int number);
 
 /* A block's copy of the shared variable at an address; NULL if there is no such variable. */
 const sim_region *sim_shared_region(sim_block *block, uint64_t address);
+
+/* The same, with a shadow that may be stale; see written.h. */
+sim_region *sim_stale_shared_region(sim_block *block, uint64_t address);
 
 /* scheduler.c */
 

@@ -1,13 +1,8 @@
 /* A function's statements: declarations, scopes, labels and source lines. */
 #include "adapters/sim/machine/memory.h"
+#include "adapters/sim/machine/rows.h"
 #include "adapters/sim/ptx/decoder.h"
-
-typedef struct inlining {
-    int64_t place[3];
-    sim_location outermost;
-} inlining;
-
-typedef SIM_LIST(inlining) inlinings;
+#include "adapters/sim/quick/set.h"
 
 static void declare(sim_decoder *d, sim_declaration qualifiers) {
     sim_function *function = d->function;
@@ -24,6 +19,8 @@ static void declare(sim_decoder *d, sim_declaration qualifiers) {
         name.first_register = function->registers;
         function->registers +=
             (variable->registers ? variable->registers : 1) * sim_rows_of(variable);
+        if (function->registers > SIM_MOST_REGISTERS)
+            sim_syntax_error(&d->lexer, "fewer registers");
     } else {
         name.base = variable->space == SIM_LOCAL ? SIM_FRAME_LOCALS : SIM_FRAME_PARAMS;
         name.offset = sim_place_variable(
@@ -57,27 +54,41 @@ static void read_parameters(sim_decoder *d, sim_slots *slots) {
 }
 
 /* An inlined line names its call, which an earlier .loc has said the same about. */
-static void read_location(sim_decoder *d, inlinings *seen) {
-    inlining here = {0};
+static int read_call(sim_decoder *d) {
+    sim_function *function = d->function;
+    sim_place call = {0};
     for (int i = 0; i < 3; i++)
-        here.place[i] = sim_expect_integer(&d->lexer);
+        call.at[i] = sim_expect_integer(&d->lexer);
+    for (int earlier = function->places.count; earlier; earlier--)
+        if (memcmp(function->places.at[earlier - 1].at, call.at, sizeof call.at) == 0)
+            return earlier;
+    return SIM_ADD(function->places, call) + 1;
+}
+
+static sim_location location_of(const sim_place *place) {
+    return (sim_location){(int)place->at[0], (int)place->at[1]};
+}
+
+static void read_location(sim_decoder *d) {
+    sim_function *function = d->function;
+    sim_place here = {0};
+    for (int i = 0; i < 3; i++)
+        here.at[i] = sim_expect_integer(&d->lexer);
     if (sim_take(&d->lexer, ",")) {
-        int64_t call[3];
+        if (sim_take(&d->lexer, "function_name"))
+            here.function = sim_next(&d->lexer);
         sim_skip_past(&d->lexer, "inlined_at");
-        for (int i = 0; i < 3; i++)
-            call[i] = sim_expect_integer(&d->lexer);
-        int earlier = seen->count - 1;
-        while (earlier >= 0 && memcmp(seen->at[earlier].place, call, sizeof call) != 0)
-            earlier--;
-        here.outermost = earlier >= 0 && seen->at[earlier].outermost.line
-                             ? seen->at[earlier].outermost
-                             : (sim_location){(int)call[0], (int)call[1]};
+        here.caller = read_call(d);
     }
-    SIM_ADD(*seen, here);
-    if (here.place[1]) {
-        d->context.location = (sim_location){(int)here.place[0], (int)here.place[1]};
-        d->context.inlined_at = here.outermost;
-    }
+    int number = SIM_ADD(function->places, here) + 1;
+    if (!here.at[1])
+        return;
+    d->context.place = number;
+    d->context.location = location_of(&here);
+    d->context.inlined_at = (sim_location){0};
+    for (int at = here.caller; at; at = function->places.at[at - 1].caller)
+        if (function->places.at[at - 1].at[1])
+            d->context.inlined_at = location_of(&function->places.at[at - 1]);
 }
 
 static void read_label(sim_decoder *d, sim_token label) {
@@ -121,16 +132,17 @@ static void read_instruction(sim_decoder *d) {
     }
 }
 
-static void read_scope(sim_decoder *d, inlinings *seen) {
+static void read_scope(sim_decoder *d, int depth) {
+    sim_check_depth(&d->lexer, depth, "scopes");
     int outer = d->scope;
     int names = d->names.count;
     uint32_t params_end = d->params_end;
     d->scope = SIM_ADD(d->outer_scopes, outer);
     while (!sim_take(&d->lexer, "}")) {
         if (sim_take(&d->lexer, "{")) {
-            read_scope(d, seen);
+            read_scope(d, depth + 1);
         } else if (sim_take(&d->lexer, ".loc")) {
-            read_location(d, seen);
+            read_location(d);
         } else if (sim_take(&d->lexer, ".pragma")) {
             sim_skip_past(&d->lexer, ";");
         } else if (d->lexer.token.kind == SIM_DIRECTIVE) {
@@ -169,11 +181,12 @@ static void resolve_jumps(sim_decoder *d) {
 }
 
 static void lay_out_constants(const sim_decoder *d) {
-    sim_row *rows = d->function->constants =
-        sim_new_aligned(sizeof(sim_row) * (size_t)d->constants.count);
-    for (int i = 0; i < d->constants.count; i++)
-        for (int lane = 0; lane < SIM_LANES; lane++)
-            rows[i].lane[lane] = d->constants.at[i];
+    sim_row *rows = sim_new_rows(0, d->constants.count);
+    d->function->constants = rows + d->constants.count;
+    for (int i = 0; i < d->constants.count; i++) {
+        sim_make_line(&d->function->constants[~i], d->constants.at[i], 0);
+        sim_spread(&d->function->constants[~i]);
+    }
 }
 
 void sim_decode(sim_function *function) {
@@ -183,7 +196,6 @@ void sim_decode(sim_function *function) {
     function->alignment = 16;
     sim_decoder d = {.function = function, .lexer = function->header, .scope = -1};
     d.context = (sim_insn){.function = function, .guard = SIM_ZERO, .spelling = function->name};
-    inlinings seen = {0};
     sim_constant(&d, 0);
     d.carry = sim_temporary(&d);
     read_parameters(&d, &function->results);
@@ -191,16 +203,16 @@ void sim_decode(sim_function *function) {
     read_parameters(&d, &function->arguments);
     d.lexer = function->body;
     sim_expect(&d.lexer, "{");
-    read_scope(&d, &seen);
+    read_scope(&d, 1);
     /* The end of the code returns. */
     d.context.guard = SIM_ZERO;
     sim_emit_helper(&d, "ret", SIM_ZERO, SIM_ZERO, SIM_ZERO);
     resolve_jumps(&d);
     lay_out_constants(&d);
     sim_analyse(function);
+    sim_quick.plan(function);
 
-    void *lists[] = {seen.at,    d.names.at,  d.outer_scopes.at,
-                     d.jumps.at, d.tables.at, d.constants.at};
+    void *lists[] = {d.names.at, d.outer_scopes.at, d.jumps.at, d.tables.at, d.constants.at};
     for (int i = 0; i < DC_COUNT(lists); i++)
         free(lists[i]);
     dc_index_free(&d.labels);
@@ -212,14 +224,13 @@ int sim_static_shared(sim_function *function) {
         return function->static_shared - 1;
     SIM_LIST(sim_function *) reached = {0};
     bool counted[SIM_MOST_SHARED_VARIABLES] = {0};
-    int bytes = 0;
+    int64_t bytes = 0;
     SIM_ADD(reached, function);
     for (int i = 0; i < reached.count; i++) {
         sim_function *f = reached.at[i];
         sim_decode(f);
         for (int v = 0; v < f->shared.count; v++) {
-            bytes +=
-                counted[f->shared.at[v]] ? 0 : (int)sim_shared_variable(f->shared.at[v])->bytes;
+            bytes += counted[f->shared.at[v]] ? 0 : sim_shared_variable(f->shared.at[v])->bytes;
             counted[f->shared.at[v]] = true;
         }
         for (int pc = 0; pc < f->code.count; pc++) {
@@ -231,6 +242,8 @@ int sim_static_shared(sim_function *function) {
         }
     }
     free(reached.at);
-    function->static_shared = bytes + 1;
-    return bytes;
+    /* So much is refused at the launch. */
+    function->static_shared =
+        (int)(bytes < SIM_MOST_FRAME_BYTES ? bytes : SIM_MOST_FRAME_BYTES) + 1;
+    return function->static_shared - 1;
 }

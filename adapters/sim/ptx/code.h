@@ -6,23 +6,39 @@
 
 enum { SIM_LANES = 32, SIM_MOST_OUTS = 8, SIM_MOST_INS = 9 };
 
-/* One register of a warp. A predicate is its lowest bit. */
+/* How a row holds its values. A union of these tells what a set of operands has among it. */
+enum {
+    SIM_SAME = 0, /* `base` in each lane, and `step` is 0 */
+    SIM_LINE = 1, /* base + lane * step */
+    SIM_BITS = 2, /* `base`, with the lowest bit from `bits` */
+    SIM_ANY = 4   /* only in `lane` */
+};
+
+/* One register of a warp; see machine/rows.h. A predicate is its lowest bit. */
 typedef struct sim_row {
-    _Alignas(32) uint64_t lane[SIM_LANES];
+    uint64_t *lane; /* valid if it is spread */
+    uint64_t base;
+    union {
+        int32_t step;
+        uint32_t bits;
+    };
     uint32_t tainted; /* the lanes with bits that came from memory that was never written */
-    uint64_t taint[SIM_LANES]; /* those bits, in those lanes */
+    uint32_t taints_at;
+    uint8_t form;
+    bool is_spread;
 } sim_row;
 
+typedef struct sim_loop sim_loop;
+typedef struct sim_op sim_op;
 typedef struct sim_insn sim_insn;
 typedef struct sim_warp sim_warp;
 typedef struct sim_function sim_function;
 
-/* Runs an instruction on the lanes of `mask`, which is not 0. */
+/* Runs an instruction on the lanes of `mask`, which is not 0. Its registers are spread. */
 typedef void (*sim_step)(sim_warp *warp, const sim_insn *insn, uint32_t mask);
 
-/* Arithmetic has a plain form for one lane, and its common spellings one for all 32. */
+/* Arithmetic has a plain form for one lane, and its common spellings also a loop. */
 typedef uint64_t (*sim_scalar)(const sim_insn *insn, const uint64_t x[4]);
-typedef void (*sim_vector)(uint64_t *d, const uint64_t *a, const uint64_t *b, const uint64_t *c);
 
 /* The modifiers that are a yes or a no. */
 enum {
@@ -87,12 +103,19 @@ typedef struct sim_location {
     int file, line;
 } sim_location;
 
+/* What a .loc says. */
+typedef struct sim_place {
+    int64_t at[3];      /* the file, the line and the column */
+    sim_token function; /* the label of its name, if it was inlined */
+    int caller;         /* the place of that call, from 1; otherwise 0 */
+} sim_place;
+
 /* An operand is a register's number, or ~ that of a constant. SIM_ZERO fills the unused ones. */
 enum { SIM_ZERO = ~0 };
 
 struct sim_insn {
     sim_step step;
-    sim_vector vector;
+    const sim_loop *loop;
     int guard; /* SIM_ZERO for none */
     bool guard_negated;
     uint8_t outs, ins;
@@ -115,6 +138,7 @@ struct sim_insn {
     const sim_function *function;
     sim_token spelling;
     sim_location location, inlined_at; /* the second is the outermost */
+    int place;                         /* in its function's, from 1; or 0 */
 };
 
 struct sim_function {
@@ -129,13 +153,16 @@ struct sim_function {
 
     /* Once decoded. */
     SIM_LIST(sim_insn) code;
-    sim_row *constants;
+    sim_op *ops; /* one for each instruction, and one more; NULL if there are no quick ways */
+    sim_row *constants; /* the end of them, since their operands are negative */
     int registers;
     int cleared_registers; /* the first ones, which may be read before they are written */
     sim_slots arguments, results;
     uint32_t param_bytes; /* of a kernel's arguments */
     uint32_t frame_param_bytes, local_bytes, alignment;
     SIM_LIST(int) shared; /* the variables that it names */
+    SIM_LIST(sim_place) places;
+    int *joins; /* NULL until they are asked for */
 
     /* The machine's and the runtime's. */
     struct sim_frame *spare_frames;
@@ -152,6 +179,12 @@ int sim_static_shared(sim_function *function);
 
 /* Ranks the code, and packs its registers into as few rows as their lifetimes allow. */
 void sim_analyse(sim_function *function);
+
+/* Successor `n` of an instruction, or -1 after the last. */
+int sim_successor(const sim_insn *code, int pc, int n);
+
+/* The first instruction that all ways on from a branch pass through. Negative if there is none. */
+int sim_join_of(const sim_insn *insn);
 
 /* Whether a thread whose last instruction was `last` went round a barrier and carried on, as
  * opposed to leaving early. */

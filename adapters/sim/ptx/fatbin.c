@@ -1,6 +1,10 @@
 /* The format is not documented. These fields are as nvcc 13 writes them. */
 #include "adapters/sim/ptx/fatbin.h"
 
+#include "verifier/base/limit.h"
+
+#include <detcheck/base/array.h>
+
 #include <lz4.h>
 #include <zstd.h>
 
@@ -23,10 +27,16 @@ typedef struct entry {
 } entry;
 
 static char *unpack(const entry *e, const char *payload) {
+    static const char what[] = "the program's PTX";
     bool packed = e->flags & (PACKED_LZ4 | PACKED_ZSTD);
     size_t bytes = packed ? e->unpacked_bytes : e->bytes;
     if (bytes > LONGEST_PTX || (packed && e->packed_bytes > e->bytes))
         sim_lacks("the program's fat binary is damaged");
+    dc_error error;
+    if (dc_check_expansion((double)(packed ? e->packed_bytes : bytes), (double)bytes, what,
+                           &error) != DC_OK ||
+        dc_check_memory((double)bytes, what, &error) != DC_OK)
+        sim_lacks("%s", error.message);
     char *text = sim_new(bytes + 1);
     if (!packed)
         memcpy(text, payload, bytes);
@@ -50,7 +60,7 @@ sim_ptx sim_fatbin_ptx(const void *fatbin, int arch) {
         entry e;
         memcpy(&e, entries + at, sizeof e);
         if (e.header_bytes < sizeof e || e.header_bytes > h.bytes - at ||
-            e.bytes > h.bytes - at - e.header_bytes)
+            e.bytes > h.bytes - at - e.header_bytes || (e.kind == KIND_PTX && e.arch > INT32_MAX))
             sim_lacks("the program's fat binary is damaged");
         if (e.kind == KIND_PTX && (!oldest || (int)e.arch < oldest))
             oldest = (int)e.arch;

@@ -7,6 +7,7 @@ typedef struct block {
     int first, last;
     SIM_LIST(int) before; /* the blocks that lead to it */
     bool ranked;
+    int searched, parent; /* how many of `before` the ranking has tried, and where it came from */
 } block;
 
 typedef struct graph {
@@ -16,8 +17,7 @@ typedef struct graph {
     int ranks;
 } graph;
 
-/* Successor `n` of an instruction, or -1 after the last. */
-static int successor(const sim_insn *code, int pc, int n) {
+int sim_successor(const sim_insn *code, int pc, int n) {
     const sim_insn *insn = &code[pc];
     int jumps = insn->flow != SIM_BRANCHES ? 0 : insn->extra ? insn->extra->targets.count : 1;
     if (n < jumps)
@@ -43,8 +43,8 @@ static void find_blocks(graph *g, int count) {
     bool *leads = sim_new((size_t)count);
     leads[0] = true;
     for (int pc = 0; pc < count; pc++)
-        for (int n = 0, next; code[pc].flow != SIM_GOES_ON && (next = successor(code, pc, n)) >= 0;
-             n++)
+        for (int n = 0, next;
+             code[pc].flow != SIM_GOES_ON && (next = sim_successor(code, pc, n)) >= 0; n++)
             leads[next] = true;
     for (int pc = 0; pc < count; pc++) {
         if (leads[pc] || code[pc - 1].flow != SIM_GOES_ON)
@@ -53,21 +53,33 @@ static void find_blocks(graph *g, int count) {
         g->blocks.at[g->blocks.count - 1].last = pc;
     }
     for (int b = 0; b < g->blocks.count; b++)
-        for (int n = 0, next; (next = successor(code, g->blocks.at[b].last, n)) >= 0; n++)
+        for (int n = 0, next; (next = sim_successor(code, g->blocks.at[b].last, n)) >= 0; n++)
             SIM_ADD(g->blocks.at[g->block_of[next]].before, b);
     free(leads);
 }
 
 /* The post-order of a search backwards from the ends puts a block after all those that must pass
  * through it. So if the lowest rank runs first, the others wait where the paths join. */
-static void rank(graph *g, block *b) {
-    if (b->ranked)
+static void rank(graph *g, int end) {
+    if (g->blocks.at[end].ranked)
         return;
-    b->ranked = true;
-    for (int i = b->before.count - 1; i >= 0; i--)
-        rank(g, &g->blocks.at[b->before.at[i]]);
-    for (int pc = b->first; pc <= b->last; pc++)
-        g->code[pc].rank = g->ranks++;
+    g->blocks.at[end].parent = -1;
+    /* Without recursion, since an unrolled kernel may have more blocks than a stack has frames. */
+    for (int at = end; at >= 0;) {
+        block *b = &g->blocks.at[at];
+        b->ranked = true;
+        if (b->searched == b->before.count) {
+            for (int pc = b->first; pc <= b->last; pc++)
+                g->code[pc].rank = g->ranks++;
+            at = b->parent;
+            continue;
+        }
+        int next = b->before.at[b->before.count - ++b->searched];
+        if (!g->blocks.at[next].ranked) {
+            g->blocks.at[next].parent = at;
+            at = next;
+        }
+    }
 }
 
 static void rank_all(graph *g) {
@@ -76,7 +88,7 @@ static void rank_all(graph *g) {
         for (int b = g->blocks.count - 1; b >= 0; b--) {
             const sim_insn *last = &g->code[g->blocks.at[b].last];
             if (pass == 2 || (last->flow == SIM_LEAVES && (pass == 1 || last->guard == SIM_ZERO)))
-                rank(g, &g->blocks.at[b]);
+                rank(g, b);
         }
 }
 
@@ -137,7 +149,7 @@ static void find_lifetimes(const graph *g, int registers, lifetime *lives) {
         for (int number = g->blocks.count - 1; number >= 0; number--) {
             const block *b = &g->blocks.at[number];
             memset(live, 0, sizeof *live * words);
-            for (int n = 0, next; (next = successor(g->code, b->last, n)) >= 0; n++)
+            for (int n = 0, next; (next = sim_successor(g->code, b->last, n)) >= 0; n++)
                 for (size_t w = 0; w < words; w++)
                     live[w] |= live_in[words * (size_t)g->block_of[next] + w];
             touch_all(lives, live, words, b->last);
@@ -278,7 +290,7 @@ static void add_predecessors(const sim_function *function, bool *set, const bool
         changed = false;
         for (int pc = function->code.count - 1; pc >= 0; pc--)
             for (int n = 0, next; !set[pc] && !(closed && closed[pc]) &&
-                                  (next = successor(function->code.at, pc, n)) >= 0;
+                                  (next = sim_successor(function->code.at, pc, n)) >= 0;
                  n++)
                 changed |= set[pc] = set[next];
     }

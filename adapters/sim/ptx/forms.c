@@ -2,6 +2,7 @@
 #include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/steps.h"
 #include "adapters/sim/ptx/decoder.h"
+#include "adapters/sim/quick/set.h"
 
 static void read_remaining_ins(sim_decoder *d, sim_insn *insn, int most, int bits) {
     while (insn->ins < most && sim_has_operand(d))
@@ -12,7 +13,7 @@ static void read_remaining_ins(sim_decoder *d, sim_insn *insn, int most, int bit
 static void emit_with_second(sim_decoder *d, const sim_insn *insn, uint32_t flag, int second) {
     sim_insn helper = *insn;
     helper.flags |= flag | SIM_HELPER;
-    helper.vector = NULL;
+    helper.loop = NULL;
     helper.out[0] = sim_temporary(d);
     sim_emit(d, &helper);
     sim_emit(d, insn);
@@ -23,7 +24,7 @@ void sim_form_compute(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) 
     insn->out[insn->outs++] = sim_read_out(d);
     read_remaining_ins(d, insn, opcode->inputs,
                        (insn->scalar == sim_convert ? insn->from : insn->type)->bits);
-    insn->vector = sim_vector_for(insn->spelling);
+    insn->loop = sim_quick.loop_for(insn->spelling);
 
     if (insn->scalar == sim_integer && insn->operation >= SIM_ADDC) {
         insn->ins = 4;
@@ -43,7 +44,7 @@ void sim_form_compare(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) 
     read_remaining_ins(d, insn, 2, insn->from->bits);
     insn->ins = 4;
     insn->in[3] = insn->logic ? sim_read_in(d, 1) : SIM_ZERO;
-    insn->vector = sim_vector_for(insn->spelling);
+    insn->loop = sim_quick.loop_for(insn->spelling);
     if (second == SIM_ZERO)
         sim_emit(d, insn);
     else
@@ -59,8 +60,8 @@ void sim_form_move(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) {
         insn->operation = SIM_PACK;
         insn->elements = ins;
 
-        insn->vector =
-            bits == 64 && ins == 2 ? sim_vector_for((sim_token){SIM_WORD, 4, "pack"}) : NULL;
+        insn->loop =
+            bits == 64 && ins == 2 ? sim_quick.loop_for((sim_token){SIM_WORD, 4, "pack"}) : NULL;
         sim_emit(d, insn);
         return;
     }
@@ -72,6 +73,10 @@ void sim_form_move(sim_decoder *d, sim_insn *insn, const sim_opcode *opcode) {
         else
             sim_emit_helper(d, "shr.u64", insn->out[i], insn->in[0],
                             sim_constant(d, (uint64_t)(i * bits / outs)));
+    /* A pair's halves need no shift by an amount that each lane may choose. */
+    for (int i = 0; bits == 64 && outs == 2 && ins == 1 && i < 2; i++)
+        d->function->code.at[d->function->code.count - 2 + i].loop =
+            sim_quick.loop_for((sim_token){SIM_WORD, 5, i ? "upper" : "lower"});
     d->function->code.at[d->function->code.count - 1].flags &= ~(uint32_t)SIM_HELPER;
 }
 

@@ -1,5 +1,7 @@
 #include "adapters/sim/ptx/lexer.h"
 
+#include "verifier/base/limit.h"
+
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
@@ -117,6 +119,20 @@ uint64_t sim_expect_literal(sim_lexer *lexer, int bits) {
 
 int64_t sim_expect_integer(sim_lexer *lexer) {
     return (int64_t)sim_expect_literal(lexer, 64);
+}
+
+int64_t sim_expect_count(sim_lexer *lexer, int64_t most, const char *expected) {
+    sim_lexer before = *lexer;
+    int64_t count = sim_expect_integer(lexer);
+    if (count < 0 || count > most)
+        sim_syntax_error(&before, expected);
+    return count;
+}
+
+void sim_check_depth(const sim_lexer *lexer, int depth, const char *what) {
+    dc_error error;
+    if (dc_limit_check(DC_LIMIT_NESTING, depth, &error, "%s are nested %d deep", what, depth))
+        sim_lacks("%s\n  %s", error.message, sim_quote_line(lexer->source, lexer->token.text).text);
 }
 
 void sim_skip_line(sim_lexer *lexer) {

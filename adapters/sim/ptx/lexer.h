@@ -40,6 +40,9 @@ void sim_expect(sim_lexer *lexer, const char *text);
 sim_token sim_expect_word(sim_lexer *lexer);
 int64_t sim_expect_integer(sim_lexer *lexer);
 
+/* A count or a length, from 0 to `most`. */
+int64_t sim_expect_count(sim_lexer *lexer, int64_t most, const char *expected);
+
 /* A number with its sign. A floating-point literal is given the width `bits`. */
 uint64_t sim_expect_literal(sim_lexer *lexer, int bits);
 
@@ -48,6 +51,9 @@ void sim_skip_past(sim_lexer *lexer, const char *text);
 
 /* From an opening brace to just past its partner. */
 void sim_skip_braces(sim_lexer *lexer);
+
+/* Stops if `what` is nested past the limit, before the stack runs out. */
+void sim_check_depth(const sim_lexer *lexer, int depth, const char *what);
 
 typedef struct sim_quote {
     char text[260];

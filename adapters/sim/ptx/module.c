@@ -62,7 +62,9 @@ static void read_tuning(sim_lexer *lexer, sim_function *function) {
     if (sim_take(lexer, ".maxntid") || sim_take(lexer, ".reqntid")) {
         function->max_threads = 1;
         do
-            function->max_threads *= (int)sim_expect_integer(lexer);
+            function->max_threads *= (int)sim_expect_count(
+                lexer, INT32_MAX / (function->max_threads + !function->max_threads),
+                "fewer threads");
         while (sim_take(lexer, ","));
     } else if (sim_take(lexer, ".pragma")) {
         sim_skip_past(lexer, ";");
@@ -112,7 +114,8 @@ static void read_symbol(sim_unit *unit, sim_lexer *lexer) {
 
 static void read_file_name(sim_unit *unit, sim_lexer *lexer) {
     int64_t number = sim_expect_integer(lexer);
-    if (number < 0 || number > UINT16_MAX || lexer->token.kind != SIM_STRING)
+    if (number < 0 || number > UINT16_MAX || lexer->token.kind != SIM_STRING ||
+        lexer->token.length < 2)
         sim_syntax_error(lexer, "a file's number and name");
     while (unit->files.count <= number)
         SIM_ADD(unit->files, (sim_token){SIM_STRING, 0, ""});
@@ -142,13 +145,46 @@ void sim_module_add(sim_module *module, char *source, int arch) {
     }
 }
 
+/* The variables that have an address, and have yet to get their first values. One may name the
+ * next, in a chain of any length. */
+typedef SIM_LIST(const sim_symbol *) backlog;
+
+static uint64_t place_symbol(sim_symbol *symbol, backlog *waiting) {
+    const sim_declaration *variable = &symbol->variable;
+    dc_error error;
+    if (symbol->function && !symbol->function->address)
+        symbol->function->address =
+            SIM_CODE_WINDOW + 16 * (uint64_t)SIM_ADD(addressed, symbol->function);
+    if (symbol->function || symbol->address)
+        return symbol->function ? symbol->function->address : symbol->address;
+    if (variable->space == SIM_SHARED && variable->bytes > SIM_MOST_FRAME_BYTES)
+        sim_lacks("the shared variable %.*s is larger than any GPU's shared memory",
+                  variable->name.length, variable->name.text);
+    if (variable->space == SIM_SHARED)
+        return symbol->address = sim_shared_address(
+                   symbol->defined ? sim_shared_declare(variable->name, (uint32_t)variable->bytes)
+                                   : SIM_DYNAMIC_SHARED);
+    if (!symbol->defined)
+        sim_lacks("the variable %.*s is in no PTX of the program", variable->name.length,
+                  variable->name.text);
+    if (dc_check_memory((double)variable->bytes, "it", &error) != DC_OK)
+        sim_lacks("the variable %.*s: %s", variable->name.length, variable->name.text,
+                  error.message);
+    symbol->address = sim_allocate_variable(variable->name, variable->bytes, variable->managed,
+                                            variable->space == SIM_CONST);
+    SIM_ADD(*waiting, symbol);
+    return symbol->address;
+}
+
 /* A number, an address, or with 0xff00(address) one byte of an address. */
-static uint64_t read_initial_value(const sim_symbol *symbol, sim_lexer *lexer) {
+static uint64_t read_initial_value(const sim_symbol *symbol, sim_lexer *lexer, backlog *waiting) {
     if (lexer->token.kind != SIM_WORD) {
         uint64_t number = sim_expect_literal(lexer, symbol->variable.type->bits);
         if (!number || !sim_take(lexer, "("))
             return number;
-        uint64_t address = read_initial_value(symbol, lexer);
+        if (lexer->token.kind != SIM_WORD)
+            sim_syntax_error(lexer, "a name");
+        uint64_t address = read_initial_value(symbol, lexer, waiting);
         sim_expect(lexer, ")");
         return (address & number) >> __builtin_ctzll(number);
     }
@@ -159,11 +195,11 @@ static uint64_t read_initial_value(const sim_symbol *symbol, sim_lexer *lexer) {
     sim_next(lexer);
     if (generic)
         sim_expect(lexer, ")");
-    return sim_symbol_address(named) +
+    return place_symbol(named, waiting) +
            (sim_take(lexer, "+") ? (uint64_t)sim_expect_integer(lexer) : 0);
 }
 
-static void initialise(const sim_symbol *symbol) {
+static void initialise(const sim_symbol *symbol, backlog *waiting) {
     const sim_allocation *allocation = sim_allocation_at(symbol->address);
     size_t width = (size_t)sim_type_bytes(symbol->variable.type);
     sim_lexer lexer = symbol->initialiser;
@@ -172,40 +208,35 @@ static void initialise(const sim_symbol *symbol) {
             continue;
         if (at + width > allocation->region.bytes || width > 8)
             sim_syntax_error(&lexer, "the end of the initialiser");
-        uint64_t value = read_initial_value(symbol, &lexer);
+        uint64_t value = read_initial_value(symbol, &lexer, waiting);
         memcpy(allocation->region.data + at, &value, width);
         at += width;
     }
 }
 
+static void initialise_all(backlog *waiting) {
+    for (int i = 0; i < waiting->count; i++)
+        initialise(waiting->at[i], waiting);
+    free(waiting->at);
+}
+
 uint64_t sim_symbol_address(sim_symbol *symbol) {
-    const sim_declaration *variable = &symbol->variable;
-    if (symbol->function && !symbol->function->address)
-        symbol->function->address =
-            SIM_CODE_WINDOW + 16 * (uint64_t)SIM_ADD(addressed, symbol->function);
-    if (symbol->function || symbol->address)
-        return symbol->function ? symbol->function->address : symbol->address;
-    if (variable->space == SIM_SHARED)
-        return symbol->address = sim_shared_address(
-                   symbol->defined ? sim_shared_declare(variable->name, (uint32_t)variable->bytes)
-                                   : SIM_DYNAMIC_SHARED);
-    if (!symbol->defined)
-        sim_lacks("the variable %.*s is in no PTX of the program", variable->name.length,
-                  variable->name.text);
-    symbol->address = sim_allocate_variable(variable->name, variable->bytes, variable->managed,
-                                            variable->space == SIM_CONST);
-    initialise(symbol);
-    return symbol->address;
+    backlog waiting = {0};
+    uint64_t address = place_symbol(symbol, &waiting);
+    initialise_all(&waiting);
+    return address;
 }
 
 void sim_module_reset(sim_module *module) {
+    backlog waiting = {0};
     for (int i = 0; i < module->symbols.count; i++) {
         const sim_symbol *symbol = module->symbols.at[i];
         if (symbol->address && symbol->variable.space != SIM_SHARED) {
             memset(sim_allocation_at(symbol->address)->region.data, 0, symbol->variable.bytes);
-            initialise(symbol);
+            SIM_ADD(waiting, symbol);
         }
     }
+    initialise_all(&waiting);
 }
 
 sim_function *sim_function_at(uint64_t address) {

@@ -28,6 +28,8 @@ typedef struct sim_unit {
     char *source;
     int arch;
     SIM_LIST(sim_token) files; /* by their numbers in .loc */
+    dc_index strings;          /* where each label of .debug_str is, once `has_strings` */
+    bool has_strings;
 } sim_unit;
 
 /* The module takes `source`. */
@@ -44,6 +46,9 @@ uint64_t sim_symbol_address(sim_symbol *symbol);
 
 /* Gives the variables in use their first values again. */
 void sim_module_reset(sim_module *module);
+
+/* The string at a label of the debugging section; empty if there is none. The caller frees it. */
+dc_text sim_debug_string(sim_unit *unit, sim_token label);
 
 /* NULL if no function has this address. */
 sim_function *sim_function_at(uint64_t address);

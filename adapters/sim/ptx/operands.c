@@ -2,6 +2,7 @@
 #include "adapters/sim/alu/alu.h"
 #include "adapters/sim/machine/steps.h"
 #include "adapters/sim/ptx/decoder.h"
+#include "adapters/sim/quick/set.h"
 
 sim_insn sim_blank(const sim_decoder *d) {
     sim_insn insn = d->context;
@@ -19,7 +20,7 @@ int sim_emit_helper(sim_decoder *d, const char *spelling, int out, int a, int b)
     sim_insn insn = sim_blank(d);
     sim_token token = {SIM_WORD, (int)strlen(spelling), spelling};
     sim_read_spelling(token, &insn);
-    insn.vector = sim_vector_for(token);
+    insn.loop = sim_quick.loop_for(token);
     insn.flags |= SIM_HELPER;
     insn.flow = insn.step == sim_step_return ? SIM_LEAVES : SIM_GOES_ON;
     insn.outs = out != SIM_ZERO;
@@ -96,11 +97,10 @@ int sim_read_out(sim_decoder *d) {
     return reg;
 }
 
-static int64_t read_offset(sim_decoder *d) {
-    int64_t offset = 0;
+/* Addresses wrap round. */
+static void add_offset(sim_decoder *d, sim_address *address) {
     while (sim_take(&d->lexer, "+") || sim_token_is(d->lexer.token, "-"))
-        offset += sim_expect_integer(&d->lexer);
-    return offset;
+        address->offset = (int64_t)((uint64_t)address->offset + sim_expect_literal(&d->lexer, 64));
 }
 
 /* Takes a variable's or a function's name, if that is next. */
@@ -134,8 +134,11 @@ static int compute_into_temporary(sim_decoder *d, sim_insn *insn) {
 
 static int read_value(sim_decoder *d, int bits) {
     int reg;
-    if (sim_take(&d->lexer, "!"))
+    if (sim_take(&d->lexer, "!")) {
+        if (sim_token_is(d->lexer.token, "!"))
+            sim_syntax_error(&d->lexer, "a predicate");
         return sim_emit_helper(d, "not.pred", sim_temporary(d), read_value(d, bits), SIM_ZERO);
+    }
     if (d->lexer.token.kind != SIM_WORD)
         return sim_constant(d, sim_expect_literal(&d->lexer, bits));
     if (take_register(d, &reg))
@@ -144,7 +147,7 @@ static int read_value(sim_decoder *d, int bits) {
         return sim_constant(d, SIM_LANES);
     sim_insn insn = sim_blank(d);
     if (take_variable(d, &insn.address)) {
-        insn.address.offset += read_offset(d);
+        add_offset(d, &insn.address);
         insn.step = sim_step_frame_address;
         return insn.address.base ? compute_into_temporary(d, &insn)
                                  : sim_constant(d, (uint64_t)insn.address.offset);
@@ -174,7 +177,7 @@ int sim_read_address(sim_decoder *d, sim_address *address) {
         address->offset = sim_expect_integer(&d->lexer);
     else if (!take_register(d, &reg) && !take_variable(d, address))
         sim_syntax_error(&d->lexer, "an address");
-    address->offset += read_offset(d);
+    add_offset(d, address);
     sim_expect(&d->lexer, "]");
     sim_take(&d->lexer, ",");
     return reg;

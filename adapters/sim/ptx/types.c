@@ -1,5 +1,7 @@
 #include "adapters/sim/ptx/types.h"
 
+#define LARGEST_VARIABLE (INT64_C(1) << 40)
+
 static const sim_type types[] = {
     {"f32", 'f', 32, 1, 8, 23},  {"b32", 'b', 32, 1},
     {"b64", 'b', 64, 1},         {"s32", 's', 32, 1},
@@ -45,7 +47,8 @@ sim_declaration sim_read_qualifiers(sim_lexer *lexer) {
         const sim_type *type = sim_type_named(token.text + 1, (size_t)token.length - 1);
         sim_space space = sim_space_named(token.text + 1, (size_t)token.length - 1);
         if (sim_take(lexer, ".align")) {
-            int64_t alignment = sim_expect_integer(lexer);
+            int64_t alignment =
+                sim_expect_count(lexer, SIM_MOST_FRAME_BYTES, "a smaller alignment");
             d.alignment = of_pointee ? d.alignment : (uint64_t)alignment;
         } else if (sim_take(lexer, ".attribute")) {
             sim_expect(lexer, "(");
@@ -74,11 +77,14 @@ sim_declaration sim_read_declarator(sim_lexer *lexer, sim_declaration qualifiers
     sim_declaration d = qualifiers;
     d.name = sim_expect_word(lexer);
     if (sim_take(lexer, "<")) {
-        d.registers = (int)sim_expect_integer(lexer);
+        d.registers = (int)sim_expect_count(lexer, SIM_MOST_REGISTERS, "fewer registers");
         sim_expect(lexer, ">");
     }
     while (sim_take(lexer, "[")) {
-        d.bytes *= sim_token_is(lexer->token, "]") ? 0 : (uint64_t)sim_expect_integer(lexer);
+        int64_t most = LARGEST_VARIABLE / (int64_t)(d.bytes ? d.bytes : 1);
+        d.bytes *= sim_token_is(lexer->token, "]")
+                       ? 0
+                       : (uint64_t)sim_expect_count(lexer, most, "a smaller array");
         sim_expect(lexer, "]");
     }
     return d;
@@ -87,6 +93,9 @@ sim_declaration sim_read_declarator(sim_lexer *lexer, sim_declaration qualifiers
 uint32_t sim_place_variable(const sim_declaration *variable, uint32_t *end) {
     uint32_t alignment = variable->alignment ? (uint32_t)variable->alignment : 1;
     uint32_t offset = (*end + alignment - 1) / alignment * alignment;
+    if (offset + variable->bytes > SIM_MOST_FRAME_BYTES)
+        sim_lacks("with %.*s, a function's variables take more than %d MiB", variable->name.length,
+                  variable->name.text, SIM_MOST_FRAME_BYTES >> 20);
     *end = offset + (uint32_t)variable->bytes;
     return offset;
 }

@@ -48,6 +48,9 @@ typedef enum sim_space {
 /* SIM_GENERIC if the name, without its dot, is no space's. */
 sim_space sim_space_named(const char *name, size_t length);
 
+/* Of one function: far more than nvcc writes, and than a GPU's stack holds. */
+enum { SIM_MOST_REGISTERS = 1 << 22, SIM_MOST_FRAME_BYTES = 1 << 28 };
+
 typedef struct sim_declaration {
     sim_token name;
     sim_space space;

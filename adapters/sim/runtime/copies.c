@@ -1,6 +1,8 @@
 /* Copies and fills, all as boxes of three dimensions. */
 #include "adapters/sim/machine/deeds.h"
+#include "adapters/sim/machine/written.h"
 #include "adapters/sim/runtime/work.h"
+#include "adapters/sim/tracer/tracer.h"
 
 #include <sys/mman.h>
 
@@ -56,13 +58,18 @@ static void run_copy(const sim_work *work) {
             sim_note_access(deed, NULL, to.shadow ? SIM_WRITES : SIM_DELIVERS,
                             to.shadow ? to.base + t : from.base + f, work->width);
         memmove(to.data + t, from.data + f, work->width);
-        if (to.shadow && from.shadow)
+        if (to.shadow && from.shadow) {
             memmove(to.shadow + t, from.shadow + f, work->width);
-        else if (to.shadow)
+            sim_forget_written(&target->region, to.base - target->region.base + t, work->width);
+        } else if (to.shadow) {
             memset(to.shadow + t, SIM_WRITTEN, work->width);
-        else if (from.shadow)
+        } else if (from.shadow) {
             sim_inspect_output(to.data + t, from.shadow + f, work->width, from.base + f,
                                work->call);
+        }
+        if (sim.tracing)
+            sim_trace_host_copy(work->ticket, work->call, to.base + t, source ? from.base + f : 0,
+                                work->width, to.shadow ? NULL : to.data + t);
     }
     sim_end_deed(deed);
 }
@@ -89,6 +96,8 @@ static void run_fill(const sim_work *work) {
             to.data[t + i] = (uint8_t)(work->pattern >> i % 4 * 8);
         if (to.shadow)
             memset(to.shadow + t, SIM_WRITTEN, work->width);
+        if (sim.tracing)
+            sim_trace_host_copy(work->ticket, work->call, to.base + t, 0, work->width, NULL);
     }
 }
 

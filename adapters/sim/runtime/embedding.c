@@ -1,6 +1,8 @@
 #include "adapters/sim/embedding.h"
 
+#include "adapters/sim/machine/counts.h"
 #include "adapters/sim/runtime/work.h"
+#include "adapters/sim/tracer/tracer.h"
 
 static SIM_LIST(sim_allocation *) lent;
 
@@ -11,15 +13,16 @@ static bool choose_model(const char *name) {
                         : cudaErrorInvalidDevice) == cudaSuccess;
 }
 
-static void restart(uint64_t seed) {
+static void restart(uint64_t seed, const char *trace) {
     sim_enter();
     sim_wait_for_all();
     for (; lent.count; lent.count--)
         sim_release(lent.at[lent.count - 1]);
     sim_forget_freed();
     sim_restart_choices();
+    sim_trace_to(trace);
     sim.seed = seed;
-    sim.launches = sim.instructions = sim.slept = 0;
+    sim.launches = sim.most_blocks = sim.instructions = sim.slept = 0;
     sim_leave(cudaSuccess);
 }
 
@@ -39,7 +42,13 @@ static uint64_t launches(void) {
     return sim.launches;
 }
 
+static uint64_t most_blocks(void) {
+    return sim.most_blocks;
+}
+
 const sim_controls *detcheck_sim_controls(void) {
-    static const sim_controls controls = {choose_model, sim_oldest_arch, restart, lend, launches};
+    static const sim_controls controls = {
+        choose_model, sim_oldest_arch,    restart,    lend, launches,
+        most_blocks,  sim_start_counting, sim_counted};
     return &controls;
 }

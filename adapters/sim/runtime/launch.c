@@ -50,7 +50,6 @@ static cudaError_t check_shape(const sim_shape *shape, size_t shared) {
 
 cudaError_t sim_plan_launch(sim_work *work, const void *handle, dim3 grid, dim3 block,
                             void **arguments, size_t shared, bool cooperative) {
-    static bool marked;
     sim_function *kernel = sim_find_kernel(handle);
     if (!kernel)
         return cudaErrorInvalidResourceHandle;
@@ -72,9 +71,7 @@ cudaError_t sim_plan_launch(sim_work *work, const void *handle, dim3 grid, dim3 
     for (int i = 0; i < kernel->arguments.count; i++)
         memcpy((char *)work->payload + kernel->arguments.at[i].offset, arguments[i],
                kernel->arguments.at[i].bytes);
-    if (!marked)
-        sim_mark(SIM_MARK_LAUNCH);
-    marked = true;
+    sim_mark_launch((uint64_t)grid.x * grid.y * grid.z);
     return cudaSuccess;
 }
 

@@ -1,7 +1,11 @@
 /* The runtime's life in a process: its settings, its lock, its errors and its last words. */
 #include "adapters/sim/journal.h"
+#include "adapters/sim/machine/counts.h"
 #include "adapters/sim/runtime/work.h"
+#include "adapters/sim/trace.h"
+#include "adapters/sim/tracer/tracer.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -32,7 +36,10 @@ static void read_settings(void) {
         sim_lacks("%s", error.message);
     sim.allowed = allowed ? (unsigned)strtoul(allowed, NULL, 10) : 0;
     sim.deadline = deadline ? (double)strtoll(deadline, NULL, 10) / 1000 : 0;
+    const char *count = getenv(SIM_ENV_COUNT);
+    sim_start_counting(count && *count);
     sim.keeps_journal = getenv(SIM_ENV_JOURNAL);
+    sim_trace_to(getenv(SIM_ENV_TRACE));
     sim.heap_limit = 8 << 20;
     owner = getpid();
 }
@@ -71,6 +78,14 @@ uint64_t sim_calls_made(void) {
     return calls;
 }
 
+static void mark_counts(void) {
+    sim_counts n = sim_counted();
+    char numbers[120];
+    snprintf(numbers, sizeof numbers, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64,
+             n.instructions, n.atomics, n.retries, n.addresses, n.hottest);
+    sim_mark_with(SIM_MARK_COUNTS, numbers);
+}
+
 __attribute__((destructor)) static void sum_up(void) {
     if (owner != getpid())
         return;
@@ -79,6 +94,8 @@ __attribute__((destructor)) static void sum_up(void) {
     sim_say("simulated %s, seed 0x%llx: %llu launch%s, %llu thread-instructions", sim.model->name,
             (unsigned long long)sim.seed, (unsigned long long)sim.launches,
             sim.launches == 1 ? "" : "es", (unsigned long long)sim.instructions);
+    if (sim.counts_atomics)
+        mark_counts();
     if (sim_refusal_unseen) {
         sim_say("a launch was refused, and the program never asked for its error");
         sim_mark(SIM_MARK_REFUSED);

@@ -33,7 +33,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends build-essential make cmake pkg-config \
             libmpfr-dev libsqlite3-dev libjansson-dev libyaml-dev libzip-dev libzstd-dev \
-            liblz4-dev libxxhash-dev librandom123-dev
+            liblz4-dev zlib1g-dev libxxhash-dev librandom123-dev
 
       - name: Build detcheck
         run: |

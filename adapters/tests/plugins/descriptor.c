@@ -34,4 +34,18 @@ static const dc_kernel sum = {.name = "test/reduce/sum",
                               .run = run,
                               FIELDS};
 
+#ifdef ADDED
+/* As if built against a later header, whose descriptor has one more field. */
+const dc_plugin *dc_plugin_entry(void) {
+    static struct {
+        dc_kernel known;
+        int64_t added;
+    } later = {.added = ADDED};
+    static const dc_kernel *const kernels[] = {&later.known, NULL};
+    static const dc_plugin plugin = {DC_PLUGIN_VERSION, sizeof later, kernels};
+    later.known = sum;
+    return &plugin;
+}
+#else
 DC_PLUGIN(&sum)
+#endif

@@ -1,6 +1,9 @@
 /* CUDA kernels that go wrong in the ways that the gate must name. Each sums f32 values. */
 #include <detcheck/plugin.h>
 
+#include <cstdio>
+#include <unistd.h>
+
 enum Flaw {
     NONE,
     PAST_END,
@@ -72,6 +75,24 @@ static const char *run_in_halves(dc_call *call) {
     return nullptr;
 }
 
+/* Its bits tell how many calls its process has had, and from the tenth they are wrong. */
+static const char *run_counting(dc_call *call) {
+    static int calls;
+    const dc_array *values = dc_input(call, "values");
+    calls++;
+    sum<<<1, 1>>>(static_cast<float *>(values->data), int(values->count) - (calls >= 10),
+                  static_cast<float *>(dc_output(call, "out")->data), NONE, calls);
+    return nullptr;
+}
+
+/* Says when it starts and ends, and takes long enough for others to start between. */
+static const char *run_aloud(dc_call *call) {
+    std::fputs("<", stderr);
+    usleep(20000);
+    std::fputs(">", stderr);
+    return run(call);
+}
+
 static const char *powers_of_two(const dc_call *call) {
     return call->workers & (call->workers - 1) ? "a power of two is needed" : nullptr;
 }
@@ -83,13 +104,23 @@ static const dc_kernel stale = {.name = "other/stale",
                                 .device = DC_DEVICE_CUDA,
                                 .supports = powers_of_two,
                                 .run = run_in_halves};
+static const Flaw no_flaw = NONE;
+static const dc_kernel roomy = {
+    .name = "other/roomy",
+    .op = "reduce",
+    .dtypes = DC_BIT(DC_F32),
+    .reductions = DC_BIT(DC_SUM),
+    .device = DC_DEVICE_CUDA,
+    .data = &no_flaw,
+    .workspace_bytes = [](const dc_call *call) { return size_t(call->workers / 2) * (33 << 20); },
+    .run = run};
 static const dc_kernel no_device = {.name = "other/no-device",
                                     .op = "reduce",
                                     .dtypes = DC_BIT(DC_F32),
                                     .reductions = DC_BIT(DC_SUM),
                                     .run = run_in_halves};
 
-template <Flaw flaw> static const dc_kernel *kernel(const char *name) {
+template <Flaw flaw, auto entry = run> static const dc_kernel *kernel(const char *name) {
     static const Flaw data = flaw;
     static const dc_kernel descriptor = {.name = name,
                                          .op = "reduce",
@@ -97,12 +128,14 @@ template <Flaw flaw> static const dc_kernel *kernel(const char *name) {
                                          .reductions = DC_BIT(DC_SUM),
                                          .device = DC_DEVICE_CUDA,
                                          .data = &data,
-                                         .run = run};
+                                         .run = entry};
     return &descriptor;
 }
 
-DC_PLUGIN(&stale, &no_device, kernel<NONE>("gpu/right"), kernel<PAST_END>("gpu/past-end"),
-          kernel<UNWRITTEN_SHARED>("gpu/unwritten-shared"), kernel<MISALIGNED>("gpu/misaligned"),
-          kernel<SPINS>("gpu/spins"), kernel<TENSOR_CORES>("gpu/tensor-cores"),
-          kernel<CHANGES_INPUT>("gpu/changes-input"), kernel<NO_LAUNCH>("gpu/no-launch"),
-          kernel<TOO_MANY_THREADS>("gpu/too-many-threads"), kernel<FOLLOWS_SMS>("gpu/follows-sms"))
+DC_PLUGIN(&stale, &roomy, &no_device, kernel<NONE, run_counting>("other/counting"),
+          kernel<NONE, run_aloud>("other/aloud"), kernel<NONE>("gpu/right"),
+          kernel<PAST_END>("gpu/past-end"), kernel<UNWRITTEN_SHARED>("gpu/unwritten-shared"),
+          kernel<MISALIGNED>("gpu/misaligned"), kernel<SPINS>("gpu/spins"),
+          kernel<TENSOR_CORES>("gpu/tensor-cores"), kernel<CHANGES_INPUT>("gpu/changes-input"),
+          kernel<NO_LAUNCH>("gpu/no-launch"), kernel<TOO_MANY_THREADS>("gpu/too-many-threads"),
+          kernel<FOLLOWS_SMS>("gpu/follows-sms"))

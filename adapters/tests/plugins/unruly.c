@@ -34,6 +34,13 @@ static void teardown(dc_call *call) {
     free(call->state);
 }
 
+static volatile char *too_much_memory(void) {
+    static volatile size_t bytes = (size_t)1 << 60;
+    static char *volatile memory;
+    memory = malloc(bytes);
+    return memory;
+}
+
 static void misbehave(const dc_call *call) {
     if (acts(call, "crash"))
         raise(SIGSEGV);
@@ -58,6 +65,19 @@ static void misbehave(const dc_call *call) {
         fesetround(FE_UPWARD);
     if (acts(call, "print"))
         puts("chatter");
+    if (acts(call, "starve-and-exit") && !too_much_memory())
+        exit(1);
+    if (acts(call, "starve-and-abort") && !too_much_memory())
+        abort();
+    if (acts(call, "starve-and-crash"))
+        *too_much_memory() = 1;
+    if (acts(call, "killed")) {
+        /* The test shows detcheck this file in place of /proc/vmstat. */
+        FILE *counts = fopen("vmstat", "r+");
+        if (counts && fputs("pgfault 9\noom_kill 4\n", counts) >= 0)
+            fclose(counts);
+        raise(SIGKILL);
+    }
 }
 
 static const char *run(dc_call *call) {

@@ -16,6 +16,7 @@ extern const dc_kernel segmented_atomic, segmented_tree, segmented_exact;
 extern const dc_kernel by_key_atomic, by_key_ordered, by_key_exact;
 extern const dc_kernel scan_lookback, scan_ordered, scan_exact;
 extern const dc_kernel scatter_atomic, scatter_cas, scatter_sorted, scatter_exact;
+extern const dc_kernel csr_serial, csr_openmp;
 
 typedef struct range {
     int64_t from, to;
@@ -36,11 +37,13 @@ static inline int64_t tiles_in(int64_t length, int64_t tile) {
 
 /* An array as outer x length x inner, with `length` along one axis. */
 typedef struct axes {
-    int64_t length, inner;
+    int64_t outer, length, inner;
 } axes;
 
 static inline axes axes_of(const dc_array *array, int64_t axis) {
-    axes a = {array->shape[axis], 1};
+    axes a = {1, array->shape[axis], 1};
+    for (int64_t earlier = 0; earlier < axis; earlier++)
+        a.outer *= array->shape[earlier];
     for (int64_t later = axis + 1; later < array->rank; later++)
         a.inner *= array->shape[later];
     return a;

@@ -15,7 +15,7 @@ static job job_of(const dc_call *call) {
     job j = {reducer_for(call), dc_input(call, "values"), dc_output(call, "out"), {0}, 0,
              call->workspace};
     int64_t axis = dc_setting_int(call->params, "axis", -1);
-    j.axes = axis < 0 ? (axes){j.values->count, 1} : axes_of(j.values, axis);
+    j.axes = axis < 0 ? (axes){1, j.values->count, 1} : axes_of(j.values, axis);
     j.tiles = tiles_in(j.axes.length, TILE);
     return j;
 }

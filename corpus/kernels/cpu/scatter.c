@@ -31,6 +31,14 @@ static bool has_self(const job *j, int64_t target) {
     return j->initial && (j->include_self || j->counts[target] == 0);
 }
 
+/* An atomic that misses the cache holds up all that follows it. */
+static inline __attribute__((always_inline)) void fetch_ahead(const job *j, const void *words,
+                                                              int64_t element) {
+    enum { AHEAD = 16 };
+    if (element + AHEAD < j->values->count)
+        __builtin_prefetch((const int64_t *)words + target_of(j, element + AHEAD), 1);
+}
+
 static void count_values(const dc_worker *worker, const job *j) {
     range targets = my_share(worker, j->out->count);
     range mine = my_share(worker, j->values->count);
@@ -40,8 +48,10 @@ static void count_values(const dc_worker *worker, const job *j) {
             j->arg[t] = j->axes.length;
     }
     dc_barrier(worker);
-    for (int64_t i = mine.from; i < mine.to; i++)
+    for (int64_t i = mine.from; i < mine.to; i++) {
+        fetch_ahead(j, j->counts, i);
         dc_atomic_add_i64(worker, &j->counts[target_of(j, i)], 1);
+    }
     dc_barrier(worker);
 }
 
@@ -69,8 +79,10 @@ static void as_they_come(const dc_worker *worker, const job *j, update apply) {
     for (int64_t t = targets.from; t < targets.to; t++)
         j->totals[t] = has_self(j, t) ? term_at(j->initial, t) : j->r.start;
     dc_barrier(worker);
-    for (int64_t i = mine.from; i < mine.to; i++)
+    for (int64_t i = mine.from; i < mine.to; i++) {
+        fetch_ahead(j, j->totals, i);
         apply(worker, &j->r, &j->totals[target_of(j, i)], term_at(j->values, i));
+    }
     dc_barrier(worker);
     for (int64_t t = targets.from; t < targets.to; t++)
         put(j->out, t, finish(&j->r, j->totals[t], j->counts[t] + has_self(j, t)));
@@ -147,27 +159,65 @@ static void body(const dc_worker *worker, void *shared) {
         find_args(worker, &l->job);
 }
 
-static size_t workspace_bytes(const dc_call *call) {
-    return sizeof(int64_t) *
-           (size_t)(2 * dc_output(call, "out")->count + dc_input(call, "values")->count);
+/* Batch rows are independent. Taking a slab of them at a time keeps the workspace small. */
+enum { SLAB_ELEMENTS = 1 << 20 };
+
+static axes axes_for(const dc_call *call) {
+    return axes_of(dc_input(call, "values"), dc_setting_int(call->params, "dim", 0));
 }
 
-static const char *run(dc_call *call) {
-    const dc_array *arg = dc_output(call, "arg");
+static int64_t rows_in_slab(const dc_call *call) {
+    int64_t rows = axes_for(call).outer;
+    int64_t elements = dc_output(call, "out")->count + dc_input(call, "values")->count;
+    return elements > SLAB_ELEMENTS ? 1 + SLAB_ELEMENTS / (elements / rows) : rows;
+}
+
+/* Up to `rows` of an array's `all` rows, in `part`. An array that is NULL stays so. */
+static const dc_array *slab(const dc_array *array, int64_t all, int64_t first, int64_t rows,
+                            dc_array *part) {
+    if (!array || rows >= all)
+        return array;
+    *part = *array;
+    part->count = array->count / all * (all - first < rows ? all - first : rows);
+    if (array->data)
+        part->data =
+            (char *)array->data + array->count / all * first * (int64_t)width_of(array->dtype);
+    return part;
+}
+
+static size_t workspace_bytes(const dc_call *call) {
+    int64_t all = axes_for(call).outer;
+    int64_t rows = rows_in_slab(call);
+    dc_array parts[2];
+    return sizeof(int64_t) *
+           (size_t)(2 * slab(dc_output(call, "out"), all, 0, rows, parts)->count +
+                    slab(dc_input(call, "values"), all, 0, rows, parts + 1)->count);
+}
+
+static void run_slab(dc_call *call, int64_t first, int64_t rows) {
+    int64_t all = axes_for(call).outer;
+    dc_array parts[5];
+    const dc_array *index = dc_input(call, "index");
+    const dc_array *arg = slab(dc_output(call, "arg"), all, first, rows, &parts[0]);
     job j = {.r = reducer_for(call),
-             .values = dc_input(call, "values"),
-             .index = dc_input(call, "index"),
-             .initial = dc_input(call, "initial"),
-             .out = dc_output(call, "out"),
+             .values = slab(dc_input(call, "values"), all, first, rows, &parts[1]),
+             .index = index->rank > 1 ? slab(index, all, first, rows, &parts[2]) : index,
+             .initial = slab(dc_input(call, "initial"), all, first, rows, &parts[3]),
+             .out = slab(dc_output(call, "out"), all, first, rows, &parts[4]),
+             .axes = axes_for(call),
              .size = dc_setting_int(call->params, "size", 0),
              .include_self = dc_setting_int(call->params, "include_self", 1),
              .arg = arg ? arg->data : NULL,
              .counts = call->workspace};
-    j.axes = axes_of(j.values, dc_setting_int(call->params, "dim", 0));
     j.ends = j.counts + j.out->count;
     j.totals = (uint64_t *)j.ends;
     j.buckets = j.ends + j.out->count;
     dc_parallel(call, body, &(launch){j, *(const dc_body *)call->kernel->data});
+}
+
+static const char *run(dc_call *call) {
+    for (int64_t first = 0, rows = rows_in_slab(call); first < axes_for(call).outer; first += rows)
+        run_slab(call, first, rows);
     return NULL;
 }
 

@@ -45,6 +45,9 @@ extern const dc_kernel nan_by_place, nan_dropped, signed_zero, zero_start, finit
 extern const dc_kernel race, lost_tail, padding_lanes, overlap, missing_barrier, lost_carry;
 /* Structure. */
 extern const dc_kernel skipped_segments, first_value, short_offsets, split_runs, stale_arg;
+/* Sparse matrices. */
+extern const dc_kernel trailing_rows, offset_seam, dropped_zeros, dropped_subnormals, kept_nan,
+    positive_zero;
 /* Collectives. */
 extern const dc_kernel operand_order, early_exit, aliased_dest, wrong_team;
 /* Memory, and kernels that do not return. */

@@ -40,4 +40,5 @@ DC_PLUGIN(&reordering, &worker_count, &position, &alignment, &process, &batch_si
           &padding_lanes, &overlap, &missing_barrier, &lost_carry, &skipped_segments, &first_value,
           &short_offsets, &split_runs, &stale_arg, &untouched_targets, &dirty_workspace,
           &write_past_end, &read_past_end, &in_place_tree, &null_buffer, &early_return,
-          &operand_order, &early_exit, &aliased_dest, &wrong_team)
+          &operand_order, &early_exit, &aliased_dest, &wrong_team, &trailing_rows, &offset_seam,
+          &dropped_zeros, &dropped_subnormals, &kept_nan, &positive_zero)

@@ -17,6 +17,14 @@ function wholeScale(least, most, tickCount = 6) {
   return { at, ticks };
 }
 
+// From zero to a round number.
+function linearScale(largest) {
+  const step = roundStep(largest || 1, 5);
+  const steps = Math.max(1, Math.ceil(largest / step));
+  const ticks = Array.from({ length: steps + 1 }, (_, i) => [i / steps, figure(i * step)]);
+  return { at: (value) => value / (steps * step), ticks };
+}
+
 function tickLabel(digit, exponent) {
   const text = `${digit}e${exponent}`;
   return exponent >= -2 && exponent <= 3 ? String(Number(text)) : text.replace("-", "−");
@@ -38,6 +46,17 @@ function logScale(values, from = values.includes(0) ? 0.17 : 0.03) {
   if (most - least === 1 && exponents.length)
     for (const digit of [2, 5]) ticks.push([place(least + Math.log10(digit)), tickLabel(digit, least)]);
   return { at, ticks };
+}
+
+// For positive values within a few decades: it ends at the nearest 1, 2 or 5, not at a power of ten.
+function snugLogScale(values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  if (least === 0 || most > 200 * least) return logScale(values);
+  const first = Math.floor(Math.log10(least));
+  const all = [0, 1, 2, 3, 4].flatMap((i) => [1, 2, 5].map((digit) => [Number(`${digit}e${first + i}`), tickLabel(digit, first + i)]));
+  const rungs = all.slice(Math.max(0, all.findLastIndex(([v]) => v <= least)), all.findIndex(([v]) => v >= most) + 1);
+  const at = (v) => 0.03 + (0.94 * Math.log(v / rungs[0][0])) / Math.log(rungs.at(-1)[0] / rungs[0][0]);
+  return { at, ticks: rungs.map(([v, label]) => [at(v), label]) };
 }
 
 // Equal places for labelled things, of which only as many are named as fit.

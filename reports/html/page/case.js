@@ -2,7 +2,7 @@
 
 const CHECK_VERDICTS = { f: "fail", i: "inconclusive", a: "allowed", p: "pass", s: "skip" };
 
-function commandCard(command) {
+function commandCard(command, name, title) {
   // A line would otherwise break between an option's dashes and its name.
   const text = html("pre.command", command.split(/(\s+)/).map((word) => (/^--\S{1,24}$/.test(word) ? html("span", word) : word)));
   const copy = async ({ target }) => {
@@ -14,7 +14,7 @@ function commandCard(command) {
       target.textContent = "Selected";
     }
   };
-  return card("wide.rerun", "Reproduce", html("div.copyable", text, html("button", { click: copy }, "Copy")));
+  return card(`wide.${name}`, title, html("div.copyable", text, html("button", { click: copy }, "Copy")));
 }
 
 // A capital among the case's letters is a check that its contract requires.
@@ -106,6 +106,7 @@ function caseHeading(c, r, cases) {
 
 function whyNoCurves(c) {
   if (c.op === "custom") return "There are no plots of errors, since there is no oracle.";
+  if (c.op === "csr_build") return "There are no plots of errors, since values are only copied.";
   if (["stencil", "wave"].includes(c.op)) return "Length and condition number do not apply to a grid.";
   return "There is no plot against length or condition number: no element has both a rounding bound and a finite error.";
 }
@@ -130,7 +131,8 @@ async function caseView(c, index) {
     caseHeading(c, detail.result, index.cases),
     html(
       "div.cards",
-      detail.result.rerun && commandCard(detail.result.rerun),
+      detail.result.rerun && commandCard(detail.result.rerun, "rerun", "Reproduce"),
+      explanationCards(c, detail),
       checksCard(c, detail, index.checks),
       divergenceCard(detail),
       maps.filter((map) => map.matches(".wide")),

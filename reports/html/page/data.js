@@ -79,3 +79,11 @@ function readCurves() {
   curvesRead ??= readBlock("curves").then(({ curves }) => grouped(curves, (row) => row.result_id));
   return curvesRead;
 }
+
+// The points that were timed, each with its title, the name of its series and its gates.
+async function readTimings() {
+  const { points, names, gates } = await readBlock("timings");
+  const gatesOf = grouped(gates, (gate) => gate.point);
+  const nameOf = grouped(names, (name) => name.point);
+  return points.map((p) => ({ ...p, ...nameOf.get(p.point)[0], gates: gatesOf.get(p.point) ?? [] }));
+}

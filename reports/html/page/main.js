@@ -33,7 +33,8 @@ function complain(error) {
 
 async function start() {
   const index = await readIndex();
-  showOverview(index);
+  if (byId("timing")) showTiming(await readTimings());
+  if (byId("explorer")) showOverview(index);
   history.scrollRestoration = "manual";
   addEventListener("hashchange", () => route(index).catch(complain));
   await route(index);

@@ -18,6 +18,7 @@ function shareText(share) {
 }
 
 const joined = (parts, separator = " ") => parts.filter(Boolean).join(separator);
+const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}.`;
 const caseName = (c) => joined([c.dtype, c.reduce, c.input, c.params, c.options]);
 const caseLink = (c) => `#case/${c.case_id}/${c.platform_id}/${c.round}`;
 const roundName = (c) => c.round && `later round ${c.round}`;

@@ -4,8 +4,10 @@
  * dc_write_exact. The library never exits, and writes only to streams and files that you name.
  * It computes in the default floating-point mode and gives you back yours.
  *
- * A function that returns a dc_status other than DC_OK has put the reason in `error`. Use a
- * request or an outcome from one thread at a time. */
+ * A function that returns a dc_status other than DC_OK has put the reason in `error`. Pointers may
+ * be NULL only where it says so. All that you pass stays yours: the library closes no stream, and
+ * keeps no pointer but callbacks and their `user`. Use a request or an outcome from one thread at a
+ * time. */
 #ifndef DETCHECK_DETCHECK_H
 #define DETCHECK_DETCHECK_H
 
@@ -22,11 +24,12 @@ extern "C" {
 /* The values are the command's exit statuses. */
 typedef enum dc_status {
     DC_OK = 0,
-    DC_BROKEN = 1,    /* a contract was broken; only dc_outcome_status returns it */
+    DC_BROKEN = 1,    /* a contract was broken; a run returns it if it was cut short after that */
     DC_BAD_INPUT = 2, /* bad usage or bad input; the store is as it was */
     DC_UNABLE = 3     /* could not check */
 } dc_status;
 
+/* Its size is fixed for good. */
 typedef struct dc_error {
     char message[1024];
 } dc_error;
@@ -34,9 +37,10 @@ typedef struct dc_error {
 typedef struct dc_request dc_request;
 typedef struct dc_outcome dc_outcome;
 
+/* The text is static. */
 DC_API const char *dc_version(void);
 
-/* Returns NULL when memory runs out. */
+/* Returns NULL when memory runs out. Freeing NULL does nothing. */
 DC_API dc_request *dc_request_new(void);
 DC_API void dc_request_free(dc_request *request);
 
@@ -47,13 +51,13 @@ DC_API dc_status dc_request_set(dc_request *request, const char *option, const c
                                 dc_error *error);
 
 /* Called before each case, during a long one, and with done == total and no kernel after the last.
- * `share` estimates how much of the work is done, from 0 to 1. */
+ * `share` estimates how much of the work is done, from 0 to 1. `kernel` lasts until it returns. */
 typedef void (*dc_progress)(void *user, int64_t done, int64_t total, double share,
                             const char *kernel);
 DC_API void dc_request_on_progress(dc_request *request, dc_progress progress, void *user);
 
-/* The kernel of dc_run, or the program of dc_exec: the words after `--`, in a list that ends in
- * NULL. They are copied. */
+/* The kernel of dc_run, or the program of dc_exec or dc_bisect: the words after `--`, in a list
+ * that ends in NULL. They are copied. */
 DC_API dc_status dc_request_set_command(dc_request *request, const char *const *words,
                                         dc_error *error);
 
@@ -65,7 +69,8 @@ DC_API dc_status dc_request_add_array(dc_request *request, const dc_array *array
 DC_API dc_status dc_request_add_output(dc_request *request, int64_t step,
                                        const dc_array *const *arrays, dc_error *error);
 
-/* One call of a function. All of it lasts until the function returns. */
+/* One call of a function. The library owns all of it, until the function returns. Later versions
+ * add fields at the end, so make no copy of your own for dc_task_output. */
 typedef struct dc_task {
     dc_dtype dtype;
     dc_reduce reduce;
@@ -94,7 +99,8 @@ typedef enum dc_task_ending {
 DC_API dc_status dc_task_output(dc_task *task, const dc_array *array);
 
 /* A kernel that dc_run calls in the caller's thread, floating-point mode and locale. The request's
- * "name" and "op" say what it is. Fields are only added, and zero means "as before". */
+ * "name" and "op" say what it is. Fields are only added, and zero means "as before". A library
+ * that lacks a field refuses a descriptor that sets it. */
 typedef struct dc_function {
     size_t size; /* sizeof(dc_function) */
     dc_task_ending (*call)(void *user, dc_task *task);
@@ -108,7 +114,7 @@ typedef struct dc_function {
     const char *in_place; /* the inputs that it may overwrite */
     const char *version;  /* of a wrapped library */
     const char *rerun;    /* what stands before the options in a report's rerun command */
-    int32_t isolated;     /* not 0 if `call` passes the task on to other processes */
+    int64_t isolated;     /* not 0 if `call` passes the task on to other processes */
 } dc_function;
 
 /* The descriptor and its strings are copied. */
@@ -122,6 +128,11 @@ DC_API dc_status dc_verify(const dc_request *request, dc_outcome **outcome, dc_e
 
 /* Likewise, repeats the request's command and compares its output and the files of "watch". */
 DC_API dc_status dc_exec(const dc_request *request, dc_outcome **outcome, dc_error *error);
+
+/* Checks the cases of dc_run, or takes a command without "op" as it is, and times them along the
+ * axes of "vary" and "workers". The outcome's status also covers the cliffs, the scaling, and
+ * regressions from "against" or "baseline". */
+DC_API dc_status dc_time(const dc_request *request, dc_outcome **outcome, dc_error *error);
 
 /* Fills the folder that "out" names with inputs, controls and a manifest. Given as "folder" once
  * the outputs are in it, dc_verify judges them. A summary goes to `stream`, which may be NULL. */
@@ -167,6 +178,14 @@ DC_API dc_status dc_submit_sweep(const dc_request *request, dc_format format, ui
 DC_API dc_status dc_merge(const dc_request *request, const char *out, const char *const *inputs,
                           dc_outcome **outcome, dc_error *error);
 
+/* Finds the commits from "good" to "bad", in the repository of the current folder, at which the
+ * command's time changes, or with "by" its bits. Each is checked out and given "build" in a
+ * temporary folder. The steps go to `stream` as text or JSON, and progress to `notes`, which may be
+ * NULL. `*verdict` is DC_BROKEN with a step, DC_UNABLE if a part stays open, and otherwise DC_OK.
+ */
+DC_API dc_status dc_bisect(const dc_request *request, dc_format format, FILE *stream, FILE *notes,
+                           dc_status *verdict, dc_error *error);
+
 /* Shows what changed between two runs, as text or JSON. Each is a store, "STORE:RUN", or the number
  * of a run in "db". `*verdict` is DC_OK, DC_BROKEN after a change, or DC_UNABLE. */
 DC_API dc_status dc_diff(const dc_request *request, const char *a, const char *b, dc_format format,
@@ -181,8 +200,29 @@ DC_API dc_status dc_write_reports(const dc_request *request, const char *run, FI
 DC_API dc_status dc_prune(const dc_request *request, dc_format format, FILE *stream,
                           dc_error *error);
 
+/* These work on the stored case whose id starts with `id`, in the request's "db" and "run", within
+ * its "budget", and answer as text or JSON. If the case's kernel was a function, or its arrays were
+ * in memory, the request gives those again. Meanwhile the process may be in the run's folder.
+ *
+ * Tests the case's cause by experiments, and stores them. `*verdict` is DC_UNABLE if its failure
+ * did not come again, and otherwise DC_OK. */
+DC_API dc_status dc_explain(const dc_request *request, const char *id, dc_format format,
+                            FILE *stream, dc_status *verdict, dc_error *error);
+
+/* Runs the schedules of its patterns again, or the one of "seed". `*verdict` is DC_OK if the stored
+ * bits came again, and DC_BROKEN if not. */
+DC_API dc_status dc_replay(const dc_request *request, const char *id, dc_format format,
+                           uint32_t style, FILE *stream, dc_status *verdict, dc_error *error);
+
+/* Fills the folder "out" with the smallest input that breaks the same check, a suite and a bug
+ * report. `*verdict` is DC_OK. It fails with DC_UNABLE if the failure did not come again. */
+DC_API dc_status dc_shrink(const dc_request *request, const char *id, dc_format format,
+                           FILE *stream, dc_status *verdict, dc_error *error);
+
 /* DC_OK, DC_BROKEN or DC_UNABLE. */
 DC_API dc_status dc_outcome_status(const dc_outcome *outcome);
+
+/* An outcome holds its store open, and does not need its request. Freeing NULL does nothing. */
 DC_API void dc_outcome_free(dc_outcome *outcome);
 
 /* Styles of DC_FORMAT_TEXT, to OR together. */

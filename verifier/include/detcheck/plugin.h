@@ -4,7 +4,8 @@
  * It links nothing of detcheck's. The header is C11 and C++11.
  *
  * The interface only grows: new fields go at the end of a struct and mean "as before" when zero,
- * so a plugin keeps working, with or without a rebuild. */
+ * so a plugin keeps working, with or without a rebuild. An older detcheck refuses a kernel that
+ * sets a field or a flag that it lacks. */
 #ifndef DETCHECK_PLUGIN_H
 #define DETCHECK_PLUGIN_H
 
@@ -17,6 +18,7 @@
 extern "C" {
 #endif
 
+/* It rises when a struct that detcheck fills in grows: dc_call, dc_context, dc_worker or dc_pe. */
 #define DC_PLUGIN_VERSION 1
 
 typedef struct dc_call dc_call;
@@ -85,7 +87,7 @@ struct dc_context {
  * For a DC_DEVICE_CUDA kernel, the arrays and the workspace of `run` are in device memory, and the
  * inputs of the other callbacks on the host. `run` need not wait for the work that it starts. */
 struct dc_call {
-    const struct dc_kernel *kernel;
+    const struct dc_kernel *kernel; /* a copy of the descriptor */
     const dc_context *context;
     dc_dtype dtype;
     dc_reduce reduce;
@@ -114,7 +116,8 @@ enum {
 #define DC_MAX_OUTPUTS 8
 
 /* A kernel. Only `name`, `op` and `run` are required. A callback that returns text returns NULL
- * when all is well; detcheck copies the text at once. */
+ * when all is well; detcheck copies the text at once. The descriptor and its strings stay the
+ * plugin's, and must last while that is loaded. */
 typedef struct dc_kernel {
     const char *name; /* family/operation/variant */
     const char *op;
@@ -180,8 +183,9 @@ static inline const dc_array *dc_input(const dc_call *call, const char *name) {
     return *array;
 }
 
-/* The named output, or NULL. Where the length is part of the result (reduce_by_key), `count`
- * arrives as the capacity, and `run` lowers it to the number of elements that it wrote. */
+/* The named output, or NULL. Where the length is part of the result (reduce_by_key, and
+ * `indices` and `data` of csr_build), `count` arrives as the capacity, and `run` lowers it to the
+ * number of elements that it wrote. */
 static inline dc_array *dc_output(const dc_call *call, const char *name) {
     dc_array *const *array = call->outputs;
     while (*array && strcmp((*array)->name, name) != 0)

@@ -1,7 +1,7 @@
 /* The vocabulary that plugins and library users share: data types, reductions, checks and arrays.
  *
- * Every value here is fixed for good. Later versions add enumerators, and add fields at the end
- * of a struct, so reach a struct through the pointer that detcheck gives you. */
+ * Every value here is fixed for good, and so is the layout of dc_array. Later versions may add
+ * enumerators. */
 #ifndef DETCHECK_TYPES_H
 #define DETCHECK_TYPES_H
 
@@ -58,7 +58,7 @@ typedef enum dc_nan_policy {
 
 #define DC_MAX_RANK 16
 
-/* A dense array in C order and the machine's byte order. */
+/* A dense array in C order and the machine's byte order. It owns neither `name` nor `data`. */
 typedef struct dc_array {
     const char *name;
     void *data;

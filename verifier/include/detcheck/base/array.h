@@ -42,8 +42,8 @@ static inline size_t dc_array_bytes(const dc_array *array) {
     return (size_t)array->count * (size_t)dc_types[array->dtype].bytes;
 }
 
-/* Fails, naming `what`, if the machine has less memory than this: the system might grant such a
- * request and kill the process later. */
+/* Fails, naming `what`, past the limit on memory, which is usually all that the process may have:
+ * the system might grant such a request and kill the process later. */
 dc_status dc_check_memory(double bytes, const char *what, dc_error *error);
 
 /* Zeroed memory for `count` items, to free(), after that check. */

@@ -94,7 +94,13 @@ static inline bool dc_same_value(dc_dtype dtype, uint64_t a, uint64_t b) {
 uint64_t dc_order_key(dc_dtype dtype, uint64_t bits);
 
 /* A finite float's magnitude as significand * 2^exponent. */
-uint64_t dc_split(dc_dtype dtype, uint64_t bits, int *exponent);
+static inline uint64_t dc_split(dc_dtype dtype, uint64_t bits, int *exponent) {
+    const dc_type *type = &dc_types[dtype];
+    uint64_t hidden = dc_smallest_normal(dtype);
+    int biased = (int)(dc_magnitude(dtype, bits) >> (type->precision - 1));
+    *exponent = type->emin + (biased ? biased - 1 : 0) - (type->precision - 1);
+    return (bits & (hidden - 1)) | (biased ? hidden : 0);
+}
 
 /* 2^exponent, for an exponent within +-2044; others are clamped to that range. */
 long double dc_power_of_two(int exponent);

@@ -50,6 +50,9 @@ typedef struct dc_generator {
      * `generated->arrays`, also after a failure. */
     dc_status (*generate)(const dc_recipe *recipe, int probe, dc_generated *generated,
                           dc_error *error);
+
+    /* The input on which an operation is timed unless another is named, or NULL. */
+    const char *(*for_timing)(const char *op, bool simulated);
 } dc_generator;
 
 #endif

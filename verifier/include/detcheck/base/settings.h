@@ -29,9 +29,6 @@ dc_status dc_settings_set_int(dc_settings *settings, const char *name, int64_t v
 dc_status dc_settings_set_pair(dc_settings *settings, const char *pair, size_t length,
                                dc_error *error);
 
-/* Sets each of `source` in `settings`. */
-dc_status dc_settings_merge(dc_settings *settings, const dc_settings *source, dc_error *error);
-
 /* Alternates the names and values in `list`, and ends it in NULL. */
 void dc_settings_list(const dc_settings *settings, const char **list);
 

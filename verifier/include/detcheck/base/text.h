@@ -2,6 +2,7 @@
 #ifndef DETCHECK_BASE_TEXT_H
 #define DETCHECK_BASE_TEXT_H
 
+#include <detcheck/base/dtype.h>
 #include <detcheck/base/error.h>
 
 /* A zeroed buffer is empty. When memory runs out it sets `failed` and ignores further text. */
@@ -20,6 +21,9 @@ void dc_text_add_word(dc_text *text, const char *word);
 /* Never NULL. */
 const char *dc_text_get(const dc_text *text);
 void dc_text_free(dc_text *text);
+
+/* Frees a text that went into `whole`, which fails if the part did. */
+void dc_text_free_part(dc_text *part, dc_text *whole);
 
 /* snprintf for messages, where cutting the end off is intended. */
 void dc_print(char *buffer, size_t size, const char *format, ...) DC_PRINTF(3);
@@ -54,6 +58,15 @@ dc_status dc_parse_int(const char *what, const char *word, int64_t least, int64_
 dc_status dc_parse_real(const char *what, const char *word, double least, double most,
                         double *value, dc_error *error);
 dc_status dc_parse_bool(const char *what, const char *word, bool *value, dc_error *error);
+
+/* Respells any number, NaN and the infinities included. A whole one of up to 64 bits keeps all its
+ * digits, and any other becomes the nearest double. */
+dc_status dc_parse_number(const char *what, const char *word, dc_short_text *number,
+                          dc_error *error);
+
+/* Such a number as a value of a type, rounded if that is a float. Returns false if it is an integer
+ * type that does not hold the number. */
+bool dc_number_in(dc_dtype dtype, const char *number, uint64_t *bits);
 
 /* Decimal, or hexadecimal after 0x. */
 dc_status dc_parse_seed(const char *word, uint64_t *seed, dc_error *error);

@@ -1,0 +1,2 @@
+op: reduce
+array: {values: "data.npz:x"}

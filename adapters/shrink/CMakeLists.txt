@@ -1,0 +1,1 @@
+target_sources(libdetcheck PRIVATE folder.c shrink.c suite.c)

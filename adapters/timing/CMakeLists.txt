@@ -1,0 +1,1 @@
+target_sources(libdetcheck PRIVATE bare.c sides.c time.c)

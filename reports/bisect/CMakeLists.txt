@@ -1,0 +1,1 @@
+target_sources(reports PRIVATE json.c text.c words.c)

@@ -1,0 +1,1 @@
+target_sources(reports PRIVATE drawing.c json.c terminal.c)

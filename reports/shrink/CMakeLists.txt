@@ -1,0 +1,1 @@
+target_sources(reports PRIVATE bug.c inputs.c outputs.c summary.c words.c)

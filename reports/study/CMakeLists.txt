@@ -1,0 +1,1 @@
+target_sources(reports PRIVATE explanation.c heading.c replay.c)
