@@ -1,7 +1,7 @@
 add_library(corpus STATIC
   generators/collectives.c generators/design.c generators/generate.c generators/grid_design.c
-  generators/grid_fields.c generators/grid_sets.c generators/inputs.c generators/layouts.c
-  generators/matrix.c generators/matrix_sets.c generators/sets.c generators/values.c)
+  generators/grid_fields.c generators/grid_sets.c generators/group_sets.c generators/inputs.c
+  generators/layouts.c generators/matrix.c generators/matrix_sets.c generators/values.c)
 target_link_libraries(corpus PUBLIC verifier)
 
 add_library(cpu_arithmetic STATIC

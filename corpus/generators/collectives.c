@@ -1,5 +1,6 @@
 /* Inputs of `allreduce`: their sets, and the matrix of special values. */
 #include "corpus/generators/design.h"
+#include "corpus/generators/sets.h"
 
 #include <inttypes.h>
 
@@ -50,19 +51,16 @@ static const char *const others[] = {
     NULL,
 };
 
-static dc_status visit_all(const char *const *inputs, dc_visit visit, void *user, dc_error *error) {
-    for (; *inputs; inputs++)
-        DC_TRY(visit(user, *inputs, NULL, error));
-    return DC_OK;
-}
+static const char *const big[] = {"uniform:n=1100000,pes=2", "uniform:n=1,pes=2,calls=33000", NULL};
 
-dc_status dc_collective_brief(dc_visit visit, void *user, dc_error *error) {
-    return visit_all(brief, visit, user, error);
-}
-
-dc_status dc_collective_standard(dc_visit visit, void *user, dc_error *error) {
+dc_status dc_collective_members(dc_set set, const char *op, dc_visit visit, void *user,
+                                dc_error *error) {
     char input[96];
-    DC_TRY(visit_all(brief, visit, user, error));
+    if (set == DC_SET_LENGTHS)
+        return dc_group_members(set, op, visit, user, error);
+    DC_TRY(dc_visit_all(set == DC_SET_BIG ? big : brief, visit, user, error));
+    if (set != DC_SET_STANDARD)
+        return DC_OK;
     /* The columns of one input have the special term in every place, without probes. */
     for (const dc_values_kind *kind = dc_values_kinds; kind->name; kind++) {
         dc_print(input, sizeof input, "%s:n=67,pes=4", kind->name);
@@ -72,7 +70,7 @@ dc_status dc_collective_standard(dc_visit visit, void *user, dc_error *error) {
         dc_print(input, sizeof input, "uniform:n=%" PRId64 ",pes=%d", n, n > 8 ? 3 : 4);
         DC_TRY(visit(user, input, NULL, error));
     }
-    return visit_all(others, visit, user, error);
+    return dc_visit_all(others, visit, user, error);
 }
 
 enum {

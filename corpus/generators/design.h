@@ -77,16 +77,9 @@ dc_status dc_inputs_generate(const dc_recipe *recipe, int probe, dc_generated *g
 
 dc_status dc_inputs_each_name(dc_visit visit, void *user, dc_error *error);
 dc_status dc_inputs_each_setting(dc_visit visit, void *user, dc_error *error);
-dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error);
-dc_status dc_inputs_each_member(const char *set, const char *op, dc_visit visit, void *user,
-                                dc_error *error);
 
 /* A dc_visit that adds the name to a list which ends in NULL, and has room. */
 dc_status dc_collect_name(void *user, const char *name, const char *summary, dc_error *error);
-
-/* The sets for allreduce. */
-dc_status dc_collective_brief(dc_visit visit, void *user, dc_error *error);
-dc_status dc_collective_standard(dc_visit visit, void *user, dc_error *error);
 
 /* The kind `specials`. A turn picks one special value and the PE that holds it. In the input each
  * column has the next turn. Each probe gives one turn to all its columns, at n = 1 and again at the

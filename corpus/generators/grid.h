@@ -36,8 +36,6 @@ typedef struct dc_grid_design {
 /* As dc_generator's functions of these names. */
 dc_status dc_grid_each_name(dc_visit visit, void *user, dc_error *error);
 dc_status dc_grid_each_setting(dc_visit visit, void *user, dc_error *error);
-dc_status dc_grid_each_member(const char *set, const char *op, dc_visit visit, void *user,
-                              dc_error *error);
 dc_status dc_grid_generate(const dc_recipe *recipe, dc_generated *generated, dc_error *error);
 
 /* Checks a recipe and reads it. The rest is as for dc_generator's `resolve`. */

@@ -1,5 +1,5 @@
 /* The sets of inputs for `stencil` and `wave`. An input that is not for the operation drops out. */
-#include "corpus/generators/grid.h"
+#include "corpus/generators/sets.h"
 
 #include <string.h>
 
@@ -29,10 +29,12 @@ static const char *const others[] = {
     "integer-field:shape=9x10x11,order=2",
     "impulses:shape=40x24x25,steps=3",
     "rough:shape=5x5x5",
-    /* Rows, columns and a source's cell past 2^15. */
+    /* Columns, rows, planes, a source's cell and the number of sources past 2^15. */
     "rough:shape=3x70000,order=2",
     "rough:shape=33000x3,order=2",
+    "rough:shape=33000x3x3,order=2",
     "wave:shape=261x259,steps=2",
+    "rough:shape=9x11,sources=33000",
     "rough:shape=1100x7,order=6,steps=2",
     /* For what a call does only every so many steps. */
     "rough:shape=37x11,order=2,steps=33",
@@ -55,11 +57,10 @@ static const char *const other_stencils[] = {
     NULL,
 };
 
-static dc_status visit_all(const char *const *inputs, dc_visit visit, void *user, dc_error *error) {
-    for (; *inputs; inputs++)
-        DC_TRY(visit(user, *inputs, NULL, error));
-    return DC_OK;
-}
+/* A kernel with slow barriers would take longer over so many steps than the timeout allows, and
+ * `standard` must not call that a hang. */
+static const char *const big[] = {"rough:shape=101x103x105", "rough:shape=3x33000x3,order=2",
+                                  "heat:shape=7,order=2,steps=33000", NULL};
 
 static dc_status visit_lengths(dc_visit visit, void *user, dc_error *error) {
     char input[64];
@@ -71,26 +72,27 @@ static dc_status visit_lengths(dc_visit visit, void *user, dc_error *error) {
     return DC_OK;
 }
 
-dc_status dc_grid_each_member(const char *set, const char *op, dc_visit visit, void *user,
-                              dc_error *error) {
+dc_status dc_grid_members(dc_set set, const char *op, dc_visit visit, void *user, dc_error *error) {
     static const char *const problems[] = {"diffusion:shape=45x41", "diffusion:shape=21x20x22",
                                            "wave:shape=45x41", "wave:shape=21x20x22"};
     bool is_stencil = strcmp(op, "stencil") == 0;
     char input[64];
-    if (strcmp(set, "lengths") == 0)
+    if (set == DC_SET_LENGTHS)
         return visit_lengths(visit, user, error);
-    DC_TRY(visit_all(brief, visit, user, error));
+    if (set == DC_SET_BIG)
+        return dc_visit_all(big, visit, user, error);
+    DC_TRY(dc_visit_all(brief, visit, user, error));
     if (is_stencil)
-        DC_TRY(visit_all(brief_stencils, visit, user, error));
-    if (strcmp(set, "brief") == 0)
+        DC_TRY(dc_visit_all(brief_stencils, visit, user, error));
+    if (set == DC_SET_BRIEF)
         return DC_OK;
     for (int i = 0; i < DC_COUNT(problems); i++)
         for (int order = 2; order <= 8; order *= 2) {
             dc_print(input, sizeof input, "%s,order=%d,steps=8", problems[i], order);
             DC_TRY(visit(user, input, NULL, error));
         }
-    DC_TRY(visit_all(others, visit, user, error));
+    DC_TRY(dc_visit_all(others, visit, user, error));
     if (is_stencil)
-        DC_TRY(visit_all(other_stencils, visit, user, error));
+        DC_TRY(dc_visit_all(other_stencils, visit, user, error));
     return visit_lengths(visit, user, error);
 }

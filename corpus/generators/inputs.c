@@ -2,6 +2,7 @@
 #include "corpus/generators/design.h"
 #include "corpus/generators/grid.h"
 #include "corpus/generators/matrix.h"
+#include "corpus/generators/sets.h"
 
 #include <string.h>
 
@@ -30,14 +31,33 @@ static dc_status each_setting(dc_visit visit, void *user, dc_error *error) {
     return dc_matrix_each_setting(visit, user, error);
 }
 
+static const struct {
+    const char *name, *summary;
+} sets[] = {
+    [DC_SET_STANDARD] =
+        {"standard",
+         "the default: values crossed with layouts, all the lengths, each optional feature"},
+    [DC_SET_BRIEF] = {"brief", "a small part of the standard inputs, one for each kind of fault"},
+    [DC_SET_LENGTHS] = {"lengths", "lengths 0 to 8193, around every power of two"},
+    [DC_SET_BIG] = {"big", "millions of elements, or 33,000 steps or calls: too slow by default"},
+};
+
+static dc_status each_set(dc_visit visit, void *user, dc_error *error) {
+    for (int i = 0; i < DC_COUNT(sets); i++)
+        DC_TRY(visit(user, sets[i].name, sets[i].summary, error));
+    return DC_OK;
+}
+
 static dc_status each_member(const char *set, const char *op, dc_visit visit, void *user,
                              dc_error *error) {
-    if (strcmp(set, "big") == 0) /* one table for every family */
-        return dc_inputs_each_member(set, op, visit, user, error);
-    if (family_of(op) == MATRICES)
-        return dc_matrix_each_member(set, visit, user, error);
-    return (family_of(op) == GRIDS ? dc_grid_each_member : dc_inputs_each_member)(set, op, visit,
-                                                                                  user, error);
+    static dc_members *const members_of[FAMILIES] = {dc_group_members, dc_grid_members,
+                                                     dc_matrix_members};
+    dc_members *members =
+        strcmp(op, "allreduce") == 0 ? dc_collective_members : members_of[family_of(op)];
+    for (int i = 0; i < DC_COUNT(sets); i++)
+        if (strcmp(sets[i].name, set) == 0)
+            return members((dc_set)i, op, visit, user, error);
+    return DC_BAD(error, "there is no set of inputs named '%s'", set);
 }
 
 static dc_status resolve(dc_recipe *recipe, bool *applies, dc_error *error) {
@@ -49,7 +69,7 @@ static dc_status resolve(dc_recipe *recipe, bool *applies, dc_error *error) {
         while (names[ends[f]])
             ends[f]++;
     }
-    DC_TRY(dc_inputs_each_set(dc_collect_name, names, error));
+    DC_TRY(each_set(dc_collect_name, names, error));
     DC_TRY(dc_parse_name("input", recipe->name, names, &index, error));
     if (index >= ends[FAMILIES - 1])
         return DC_BAD(error, "'%s' is a set of inputs, and takes no settings", recipe->name);
@@ -92,5 +112,5 @@ static const char *for_timing(const char *op, bool simulated) {
     return NULL;
 }
 
-const dc_generator dc_inputs = {each_name, dc_inputs_each_set, each_setting, each_member,
-                                resolve,   generate,           for_timing};
+const dc_generator dc_inputs = {each_name, each_set, each_setting, each_member,
+                                resolve,   generate, for_timing};

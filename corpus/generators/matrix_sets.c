@@ -1,7 +1,5 @@
 /* The sets of inputs for `csr_build`. */
-#include "corpus/generators/matrix.h"
-
-#include <string.h>
+#include "corpus/generators/sets.h"
 
 /* Sides are no multiples of a vector or a tile, and some workers get no row. */
 static const char *const brief[] = {
@@ -52,11 +50,11 @@ static const char *const others[] = {
     NULL,
 };
 
-static dc_status visit_all(const char *const *inputs, const char *more, dc_visit visit, void *user,
-                           dc_error *error) {
+static dc_status visit_shapes(dc_visit visit, void *user, dc_error *error) {
     char input[96];
-    for (; *inputs; inputs++) {
-        dc_print(input, sizeof input, "%s%s", *inputs, more);
+    DC_TRY(dc_visit_all(shapes, visit, user, error));
+    for (const char *const *shape = shapes; *shape; shape++) {
+        dc_print(input, sizeof input, "%s,missing=0", *shape);
         DC_TRY(visit(user, input, NULL, error));
     }
     return DC_OK;
@@ -74,14 +72,17 @@ static dc_status visit_lengths(dc_visit visit, void *user, dc_error *error) {
     return DC_OK;
 }
 
-dc_status dc_matrix_each_member(const char *set, dc_visit visit, void *user, dc_error *error) {
-    if (strcmp(set, "lengths") == 0)
+dc_status dc_matrix_members(dc_set set, const char *op, dc_visit visit, void *user,
+                            dc_error *error) {
+    (void)op;
+    if (set == DC_SET_LENGTHS)
         return visit_lengths(visit, user, error);
-    DC_TRY(visit_all(brief, "", visit, user, error));
-    if (strcmp(set, "brief") == 0)
+    if (set == DC_SET_BIG)
+        return visit(user, "matrix:rows=2100,columns=1001", NULL, error);
+    DC_TRY(dc_visit_all(brief, visit, user, error));
+    if (set == DC_SET_BRIEF)
         return DC_OK;
-    DC_TRY(visit_all(shapes, "", visit, user, error));
-    DC_TRY(visit_all(shapes, ",missing=0", visit, user, error));
-    DC_TRY(visit_all(others, "", visit, user, error));
+    DC_TRY(visit_shapes(visit, user, error));
+    DC_TRY(dc_visit_all(others, visit, user, error));
     return visit_lengths(visit, user, error);
 }

@@ -13,6 +13,18 @@ enum { REPS_OF_COMMAND = 20, REPS_OF_COMMAND_IN_SET = 3 };
 #define MOST_UPDATES 1e8
 #define SECONDS_FOR_AN_UPDATE 1e-7
 
+/* A set's large members are there for faults of size, which show in every call. Their repetitions
+ * cover about so many elements, or updates of a cell. */
+#define MOST_ELEMENTS_IN_SET 2e6
+#define BYTES_FOR_AN_ELEMENT 16
+
+static double most_reps(const dc_point *point) {
+    const dc_recipe *recipe = &point->batch->source.recipe;
+    double updates = fmax(recipe->updates, 1);
+    double elements = fmax(updates, recipe->bytes / BYTES_FOR_AN_ELEMENT);
+    return fmax(point->from_set ? MOST_ELEMENTS_IN_SET / elements : MOST_UPDATES / updates, 2);
+}
+
 static int usual_reps(const dc_kernel_info *kernel, const dc_point *point) {
     if (kernel->form == DC_FORM_COMMAND)
         return point->from_set ? REPS_OF_COMMAND_IN_SET : REPS_OF_COMMAND;
@@ -36,14 +48,14 @@ static dc_regimen with_defaults(dc_regimen regimen, const dc_kernel_info *kernel
         regimen.configurations = DC_COUNT(workers);
         memcpy(regimen.workers, workers, sizeof workers);
     }
-    double updates = fmax(source->recipe.updates, 1);
     if (!regimen.reps)
-        regimen.reps = (int64_t)fmin(usual_reps(kernel, point), fmax(MOST_UPDATES / updates, 2));
+        regimen.reps = (int64_t)fmin(usual_reps(kernel, point), most_reps(point));
     regimen.launches = regimen.launches ? regimen.launches : 1;
     regimen.schedule = regimen.schedule ? regimen.schedule : DC_BOTH;
-    regimen.timeout = regimen.timeout > 0
-                          ? regimen.timeout
-                          : fmax(DC_DEFAULT_TIMEOUT, round(updates * SECONDS_FOR_AN_UPDATE));
+    regimen.timeout =
+        regimen.timeout > 0
+            ? regimen.timeout
+            : fmax(DC_DEFAULT_TIMEOUT, round(source->recipe.updates * SECONDS_FOR_AN_UPDATE));
     return regimen;
 }
 

@@ -1,8 +1,8 @@
-/* The named sets of inputs. A member that does not apply to a case is left out by `resolve`. */
+/* The sets of inputs for reductions, scans and scatters. */
 #include "corpus/generators/design.h"
+#include "corpus/generators/sets.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct member {
     const char *ops; /* NULL for all */
@@ -94,6 +94,9 @@ static const member others[] = {
     {"scatter", "spread:n=1,groups=1,batch=66000"},
     {"reduce_by_key,scan", "sorted:n=70000,groups=1000000"},
     {"scatter", "spread:n=500,groups=33000,batch=2"},
+    /* Past 2^20 outputs, where a batch is often taken a slab of rows at a time. */
+    {"scatter", "spread:n=3000,groups=220000,batch=5,shared-index=true"},
+    {"scatter", "spread:n=1,groups=32,batch=33000"},
     {0},
 };
 
@@ -104,18 +107,9 @@ static const member big[] = {
     {"reduce", "uniform:n=1100,batch=1000"},
     {GROUPED, "power-law:n=1100000"},
     {"scatter", "spread:n=3000,groups=300000,batch=5"},
-    {"scatter", "spread:n=3000,groups=300000,batch=5,shared-index=true"},
     {"scatter", "spread:n=3,groups=33,batch=33000,initial=true"},
     {"reduce,scan", "uniform:n=8500000"},
     {"segmented_reduce,reduce_by_key", "long-run:n=8500000"},
-    {"allreduce", "uniform:n=1100000,pes=2"},
-    {"allreduce", "uniform:n=1,pes=2,calls=33000"},
-    {"stencil,wave", "rough:shape=101x103x105"},
-    {"stencil,wave", "rough:shape=33000x3x3,order=2"},
-    {"stencil,wave", "rough:shape=3x33000x3,order=2"},
-    {"stencil", "heat:shape=7,order=2,steps=33000"},
-    {"wave", "rough:shape=9x11,sources=33000"},
-    {"csr_build", "matrix:rows=2100,columns=1001"},
     {0},
 };
 
@@ -127,13 +121,7 @@ static dc_status visit_list(const member *list, const char *op, dc_visit visit, 
     return DC_OK;
 }
 
-static dc_status visit_brief(const char *op, dc_visit visit, void *user, dc_error *error) {
-    return strcmp(op, "allreduce") == 0 ? dc_collective_brief(visit, user, error)
-                                        : visit_list(brief, op, visit, user, error);
-}
-
-static dc_status visit_lengths(const char *op, dc_visit visit, void *user, dc_error *error) {
-    (void)op;
+static dc_status visit_lengths(dc_visit visit, void *user, dc_error *error) {
     for (int64_t tile = 1; tile <= 8192; tile *= 2)
         for (int64_t n = tile - 1; n <= tile + 1; n++) {
             char input[64];
@@ -176,43 +164,15 @@ static dc_status visit_long(const char *op, dc_visit visit, void *user, dc_error
     return DC_OK;
 }
 
-static dc_status visit_standard(const char *op, dc_visit visit, void *user, dc_error *error) {
-    if (strcmp(op, "allreduce") == 0)
-        return dc_collective_standard(visit, user, error);
-    DC_TRY(visit_brief(op, visit, user, error));
+dc_status dc_group_members(dc_set set, const char *op, dc_visit visit, void *user,
+                           dc_error *error) {
+    if (set == DC_SET_LENGTHS)
+        return visit_lengths(visit, user, error);
+    DC_TRY(visit_list(set == DC_SET_BIG ? big : brief, op, visit, user, error));
+    if (set != DC_SET_STANDARD)
+        return DC_OK;
     DC_TRY(visit_cross(op, visit, user, error));
-    DC_TRY(visit_lengths(op, visit, user, error));
+    DC_TRY(visit_lengths(visit, user, error));
     DC_TRY(visit_long(op, visit, user, error));
     return visit_list(others, op, visit, user, error);
-}
-
-static dc_status visit_big(const char *op, dc_visit visit, void *user, dc_error *error) {
-    return visit_list(big, op, visit, user, error);
-}
-
-static const struct {
-    const char *name;
-    const char *summary;
-    dc_status (*visit)(const char *op, dc_visit visit, void *user, dc_error *error);
-} sets[] = {
-    {"standard", "the default: values crossed with layouts, all the lengths, each optional feature",
-     visit_standard},
-    {"brief", "a small part of the standard inputs, one for each kind of fault", visit_brief},
-    {"lengths", "lengths 0 to 8193, around every power of two", visit_lengths},
-    {"big", "millions of elements, or 33,000 steps, calls or sources: too slow by default",
-     visit_big},
-};
-
-dc_status dc_inputs_each_set(dc_visit visit, void *user, dc_error *error) {
-    for (int i = 0; i < DC_COUNT(sets); i++)
-        DC_TRY(visit(user, sets[i].name, sets[i].summary, error));
-    return DC_OK;
-}
-
-dc_status dc_inputs_each_member(const char *set, const char *op, dc_visit visit, void *user,
-                                dc_error *error) {
-    for (int i = 0; i < DC_COUNT(sets); i++)
-        if (strcmp(sets[i].name, set) == 0)
-            return sets[i].visit(op, visit, user, error);
-    return DC_BAD(error, "there is no set of inputs named '%s'", set);
 }
