@@ -25,7 +25,8 @@ endfunction()
 
 fuzzer(fuzz_files files.c scratch.c suite.c)
 borrow(fuzz_files libdetcheck "files/|history/baseline_(read|file)|kit/(kit|manifest_read)")
-borrow(fuzz_files libdetcheck "api/command|programs/placeholders")
+borrow(fuzz_files libdetcheck "api/command|programs/(expression|placeholders)")
+borrow(fuzz_files libdetcheck "exec/(extent|piece|unpack)")
 target_link_libraries(fuzz_files PRIVATE corpus verifier PkgConfig::JANSSON PkgConfig::ZIP)
 
 if(DETCHECK_HAS_CUDA)

@@ -1,4 +1,5 @@
 /* The targets for the files that the library reads. */
+#include "adapters/exec/piece.h"
 #include "adapters/files/forms.h"
 #include "adapters/fuzz/fuzz.h"
 #include "adapters/history/baseline_file.h"
@@ -86,6 +87,36 @@ static bool raw(const uint8_t *data, size_t bytes) {
     return read_arrays(fuzz_file("input", data, bytes));
 }
 
+/* What `exec` compares of a watched file. */
+static bool hash_pieces(const uint8_t *data, size_t bytes, dc_hash *hash) {
+    dc_pool pool = {0};
+    dc_items pieces = {0};
+    dc_error error = {""};
+    const char *path = fuzz_file("watched", data, bytes);
+    bool took = fuzz_took(
+        dc_pieces_of_file(&pool, "watched", path, &(dc_filter){0}, &pieces, &error), &error);
+    for (int i = 0; i < pieces.count; i++) {
+        const dc_piece *piece = pieces.at[i];
+        *hash = dc_hash_bytes(dc_hash_text(*hash, piece->name), piece->data, piece->bytes);
+    }
+    dc_pool_free(&pool);
+    return took;
+}
+
+static bool watched(const uint8_t *data, size_t bytes) {
+    dc_hash once = {0};
+    dc_hash twice = {0};
+    uint8_t *doubled = malloc(2 * bytes + 1);
+    fuzz_require(doubled, "there is room for two copies");
+    memcpy(doubled, data, bytes);
+    memcpy(doubled + bytes, data, bytes);
+    bool took = hash_pieces(data, bytes, &once) && hash_pieces(doubled, 2 * bytes, &twice);
+    fuzz_require(!took || !bytes || !dc_hash_equal(once, twice),
+                 "what is appended to a file counts");
+    free(doubled);
+    return took;
+}
+
 static bool baseline(const uint8_t *data, size_t bytes) {
     dc_baseline read;
     dc_error error = {""};
@@ -111,7 +142,13 @@ static bool manifest(const uint8_t *data, size_t bytes) {
     return took;
 }
 
-const fuzz_target fuzz_targets[] = {
-    {"npy", npy},           {"npz", npz},           {"safetensors", safetensors},
-    {"text", text},         {"raw", raw},           {"suite", fuzz_suite},
-    {"baseline", baseline}, {"manifest", manifest}, {NULL}};
+const fuzz_target fuzz_targets[] = {{"npy", npy},
+                                    {"npz", npz},
+                                    {"safetensors", safetensors},
+                                    {"text", text},
+                                    {"raw", raw},
+                                    {"suite", fuzz_suite},
+                                    {"baseline", baseline},
+                                    {"manifest", manifest},
+                                    {"watched", watched},
+                                    {NULL}};
