@@ -2,6 +2,7 @@
 #include "adapters/api/api.h"
 #include "adapters/files/replace.h"
 #include "verifier/base/fpmode.h"
+#include "verifier/base/limit.h"
 
 #include <errno.h>
 
@@ -27,7 +28,10 @@ dc_status dc_leave(const dc_caller *caller, dc_status status) {
 dc_status dc_request_set(dc_request *request, const char *option, const char *value,
                          dc_error *error) {
     dc_caller caller = dc_enter();
-    return dc_leave(&caller, dc_request_apply(request, option, value, error));
+    dc_status status = dc_limits_check_settings(error);
+    if (status == DC_OK)
+        status = dc_request_apply(request, option, value, error);
+    return dc_leave(&caller, status);
 }
 
 dc_status dc_emit(dc_text *text, FILE *stream, dc_error *error) {

@@ -243,6 +243,15 @@ def test_a_bad_value_is_refused(dc, limit, value):
     assert f"not '{value}'" in said
 
 
+@pytest.mark.parametrize("limit", ["MEMORY", "HEADER", "BASELINE"])
+def test_a_bad_value_is_refused_before_a_kernel_meets_it(dc, limit):
+    words = "run", "--kernel", "cpu/reduce/tree", "--input", "uniform:n=5"
+    assert (
+        f"DETCHECK_MAX_{limit} must be a " in dc(*words, status=2, env=setting(limit, "x")).stderr
+    )
+    assert not (dc.folder / "detcheck.db").exists()
+
+
 @pytest.mark.parametrize("text", ["x-a: &a [*a]\n", "cases:\n- &a {<<: *a}\n"])
 def test_an_alias_within_its_anchor_is_refused(dc, text):
     assert "stands inside its own anchor" in dc.refuses(*suite(dc, ONE_CASE + text))

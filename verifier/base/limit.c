@@ -83,6 +83,13 @@ dc_status dc_limit_get(dc_limit limit, double *most, dc_error *error) {
                   amount_text(limit, limits[limit].ceiling).text, setting);
 }
 
+dc_status dc_limits_check_settings(dc_error *error) {
+    double most;
+    for (int limit = 0; limit < DC_COUNT(limits); limit++)
+        DC_TRY(dc_limit_get((dc_limit)limit, &most, error));
+    return DC_OK;
+}
+
 dc_status dc_limit_check(dc_limit limit, double amount, dc_error *error, const char *format, ...) {
     double most;
     DC_TRY(dc_limit_get(limit, &most, error));

@@ -20,6 +20,9 @@ typedef enum dc_limit {
 /* Fails if its variable has a bad value. */
 dc_status dc_limit_get(dc_limit limit, double *most, dc_error *error);
 
+/* The same for all, so that a bad value is refused before any work, and by every command. */
+dc_status dc_limits_check_settings(dc_error *error);
+
 /* Fails past the limit, with the words of `format`, then the limit and how to raise it. */
 dc_status dc_limit_check(dc_limit limit, double amount, dc_error *error, const char *format, ...)
     DC_PRINTF(4);
