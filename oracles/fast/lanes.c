@@ -23,7 +23,7 @@ typedef struct level {
 
 DC_INLINE void add_vector(level *levels, int count, int turn, reals x) {
     reals rest = (reals)((words)x & INT64_MAX);
-    reals sign = (reals)(((words)x & ~(uint64_t)INT64_MAX) | (words)all_of(1));
+    reals sign = (reals)(((words)x ^ (words)rest) | (words)all_of(1));
     UNROLLED for (int i = 0; i < count; i++) {
         level *l = &levels[i];
         reals size = l->sizes[turn] + rest;

@@ -40,15 +40,73 @@ DC_INLINE int64_t add_row(dc_dtype dtype, const void *values, const int64_t *tar
     return cleared;
 }
 
+/* Valgrind, for one, raises no flags. */
+static bool flags_work(void) {
+    volatile double sum = 1;
+    feclearexcept(FE_ALL_EXCEPT);
+    sum += 0x1p-60;
+    bool raised = fetestexcept(FE_INEXACT);
+    feclearexcept(FE_ALL_EXCEPT);
+    return raised;
+}
+
+/* Whether there is no -0, infinity or NaN. No target exceeds `*reach`. */
+static bool is_ordinary(const float *values, const int64_t *targets, int count, int64_t *reach) {
+    uint32_t odd = 0;
+    int64_t all = 0;
+#pragma omp simd reduction(| : odd, all)
+    for (int i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        odd |= -(uint32_t)(bits == 0x80000000) | ((bits & INT32_MAX) + 0x00800000);
+        all |= targets[i];
+    }
+    *reach = all;
+    return !(odd >> 31);
+}
+
+/* Not inlined, so that no addition can move past the reading of the flag. */
+static __attribute__((noinline)) void add_blindly(const float *values, const int64_t *targets,
+                                                  int count, double *totals) {
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++)
+        totals[targets[i]] += values[i];
+}
+
+/* As add_row, where the processor's flag shows that nothing rounded. Otherwise it returns -1. */
+static int64_t add_floats(const float *values, const int64_t *targets, int64_t count,
+                          double *totals, int64_t size) {
+    int64_t cleared = 0;
+    if (!flags_work())
+        return -1;
+    for (int64_t at = 0; at < count; at += DC_BLOCK) {
+        int terms = count - at < DC_BLOCK ? (int)(count - at) : DC_BLOCK;
+        int64_t reach;
+        if (!is_ordinary(values + at, targets + at, terms, &reach))
+            return -1;
+        reach = reach < size ? reach + 1 : size;
+        if (reach > cleared) {
+            memset(totals + cleared, 0, (size_t)(reach - cleared) * sizeof *totals);
+            cleared = reach;
+        }
+        add_blindly(values + at, targets + at, terms, totals);
+        if (fetestexcept(FE_INEXACT))
+            return -1;
+    }
+    return cleared;
+}
+
 static void answer(const dc_problem *problem, int64_t row, const int64_t *targets, double *totals,
                    const dc_array *out) {
     int64_t count = problem->groups.length;
     size_t bytes = (size_t)dc_types[out->dtype].bytes;
     const char *values = (const char *)problem->values.data + (size_t)(row * count) * bytes;
     bool spoilt = false;
-    int64_t used = out->dtype == DC_F32
-                       ? add_row(DC_F32, values, targets, count, totals, &spoilt)
-                       : add_row(out->dtype, values, targets, count, totals, &spoilt);
+    int64_t used;
+    if (out->dtype != DC_F32)
+        used = add_row(out->dtype, values, targets, count, totals, &spoilt);
+    else if ((used = add_floats((const float *)values, targets, count, totals, out->count)) < 0)
+        used = add_row(DC_F32, values, targets, count, totals, &spoilt);
     used = used < out->count ? used : out->count;
     if (out->dtype == DC_F32) {
         float *floats = out->data;

@@ -5,6 +5,7 @@
 
 #include <fenv.h>
 #include <inttypes.h>
+#include <math.h>
 #include <omp.h>
 
 static uint64_t effort = 1;
@@ -89,6 +90,37 @@ TEST(scatters_match) {
     check_operation("scatter", 600, 1000);
 }
 
+/* The last target gets only the last three terms, after several blocks that round nothing. */
+TEST(a_scatter_notices_what_comes_late) {
+    enum { N = 3 * DC_BLOCK + 5, SIZE = 5000 };
+    static const struct {
+        float terms[3], sum;
+    } endings[] = {{{1, 2, 3}, 6},
+                   {{1, 0x1p-24F, 0x1p-80F}, 1 + 0x1p-23F},
+                   {{0x1p100F, 1, -0x1p100F}, 1},
+                   {{-0.0F, -0.0F, -0.0F}, -0.0F},
+                   {{1, INFINITY, 1}, INFINITY}};
+    for (int e = 0; e < DC_COUNT(endings); e++) {
+        dc_problem problem = {.dtype = DC_F32, .reduce = DC_SUM};
+        dc_error error;
+        float out[SIZE];
+        assert_int_equal(dc_operation_find("scatter", &problem.op, &error), DC_OK);
+        float *values = add_array(&problem, "values", DC_F32, 0, N)->data;
+        int64_t *index = add_array(&problem, "index", DC_I64, 0, N)->data;
+        for (int i = 0; i < N; i++) {
+            values[i] = i < N - 3 ? 1 : endings[e].terms[i - (N - 3)];
+            index[i] = i < N - 3 ? i / 2 : SIZE - 1;
+        }
+        set_param(&problem, "size", SIZE);
+        assert_int_equal(dc_problem_prepare(&problem, NULL, &error), DC_OK);
+        assert_true(dc_scatter_row(&problem, 0, out));
+        for (int i = 0; i < SIZE - 1; i++)
+            assert_true(out[i] == (i < (N - 3) / 2 ? 2 : 0));
+        assert_memory_equal(&out[SIZE - 1], &endings[e].sum, sizeof(float));
+        dc_problem_free(&problem);
+    }
+}
+
 /* Where every addition carries, and every total is as large as its block allows. */
 TEST(blocks_full_of_the_largest_significand_match) {
     for (uint64_t seed = 0; seed < 120 * effort; seed++) {
@@ -155,6 +187,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(whole_arrays_and_axes_match),
         cmocka_unit_test(runs_scans_and_collectives_match),
         cmocka_unit_test(scatters_match),
+        cmocka_unit_test(a_scatter_notices_what_comes_late),
         cmocka_unit_test(blocks_full_of_the_largest_significand_match),
         cmocka_unit_test(groups_of_one_special_value_match),
         cmocka_unit_test(the_callers_mode_does_not_matter),
