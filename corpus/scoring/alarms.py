@@ -1,7 +1,7 @@
 """Looks for false alarms: runs correct kernels on random inputs, under fresh seeds.
 
 docs/detection.md has the method. The status is 1 if any case fails or ends in an error, and 3 if
-none passed."""
+some family of kernels had its turn and no case of it passed."""
 
 import argparse
 import json
@@ -68,6 +68,8 @@ class Search:
             if kernel["name"].startswith(family + "/"):
                 by_op[op_of(kernel["name"])].append(kernel["name"])
         ops = [op for op, names in by_op.items() for _ in names]
+        if not ops:  # the build lacks this family
+            return family, []
         entries, cases = [], 0
         while cases < CASES_IN_A_RUN:
             op = rng.choice(ops)
@@ -102,7 +104,12 @@ def main() -> int:
         print(f"{family:<8}" + "".join(f"{count[verdict]:>14}" for verdict in VERDICTS))
     if counts["all"]["fail"] or counts["all"]["error"]:
         return 1
-    return 0 if counts["all"]["pass"] else 3
+    unchecked = [
+        name for name in ("all", *dict.fromkeys(TURNS[: options.runs])) if not counts[name]["pass"]
+    ]
+    if unchecked:
+        print(f"No case passed of: {', '.join(unchecked)}", file=sys.stderr)
+    return 3 if unchecked else 0
 
 
 if __name__ == "__main__":
