@@ -15,6 +15,13 @@ static void sum(const dc_worker *worker, int n) {
         dc_barrier(worker);
 }
 """
+ONLY_LEGAL_KERNELS = """\
+#!/bin/sh
+case $1 in
+list) echo '[{"name": "legal/reduce/any"}]' ;;
+run) echo '{"cases": [{"verdict": "pass"}]}' ;;
+esac
+"""
 
 
 @pytest.fixture
@@ -62,6 +69,22 @@ def test_a_16_bit_count_of_lines_is_caught_where_the_usual_test_passes(score):
 def test_random_legal_orders_raise_no_alarm(score):
     passed, _, _, failed, errors = map(int, score("alarms.py", "1", "--seed", "1")["legal"])
     assert passed > 400 and failed == errors == 0
+
+
+def test_a_family_that_the_build_lacks_is_not_called_free_of_alarms(tmp_path):
+    stand_in = tmp_path / "bin/detcheck"
+    stand_in.parent.mkdir()
+    stand_in.write_text(ONLY_LEGAL_KERNELS)
+    stand_in.chmod(0o755)
+    command = [sys.executable, SCORING / "alarms.py", tmp_path, "2"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (3, "No case passed of: cpu")
+
+
+def test_a_large_input_gets_fewer_repetitions_only_as_a_member_of_a_set(dc):
+    words = "run", "--kernel", "cpu/csr_build/serial", "--dtype", "f32", "--input"
+    member = dc.case(*words, "big")
+    assert (member["reps"], dc.case(*words, member["input"])["reps"]) == (2, 20)
 
 
 def test_a_batch_may_be_empty(dc):
