@@ -95,7 +95,7 @@ static const member others[] = {
     {"reduce_by_key,scan", "sorted:n=70000,groups=1000000"},
     {"scatter", "spread:n=500,groups=33000,batch=2"},
     /* Past 2^20 outputs, where a batch is often taken a slab of rows at a time. */
-    {"scatter", "spread:n=3000,groups=220000,batch=5,shared-index=true"},
+    {"scatter", "spread:n=3000,groups=300000,batch=5,shared-index=true"},
     {"scatter", "spread:n=1,groups=32,batch=33000"},
     {0},
 };
