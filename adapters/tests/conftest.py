@@ -18,8 +18,12 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DETCHECK_BUILD", ROOT / "build"))
 EXHAUSTIVE = bool(os.environ.get("DETCHECK_EXHAUSTIVE"))
 
-# A background job inherits an ignored Ctrl-C, and some tests send one.
+# Children inherit the signals that a background job or nohup ignores, and some tests send those.
+# A handler is not inherited.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+for number in signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM:
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 def is_sanitized():
