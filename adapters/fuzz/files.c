@@ -97,7 +97,7 @@ static bool hash_pieces(const uint8_t *data, size_t bytes, dc_hash *hash) {
         dc_pieces_of_file(&pool, "watched", path, &(dc_filter){0}, &pieces, &error), &error);
     for (int i = 0; i < pieces.count; i++) {
         const dc_piece *piece = pieces.at[i];
-        *hash = dc_hash_bytes(dc_hash_text(*hash, piece->name), piece->data, piece->bytes);
+        *hash = dc_hash_bytes(dc_hash_text(*hash, piece->name), &piece->hash, sizeof piece->hash);
     }
     dc_pool_free(&pool);
     return took;
