@@ -44,7 +44,7 @@ DC_INLINE int64_t add_row(dc_dtype dtype, const void *values, const int64_t *tar
 static bool flags_work(void) {
     volatile double sum = 1;
     feclearexcept(FE_ALL_EXCEPT);
-    sum += 0x1p-60;
+    sum = sum + 0x1p-60;
     bool raised = fetestexcept(FE_INEXACT);
     feclearexcept(FE_ALL_EXCEPT);
     return raised;
