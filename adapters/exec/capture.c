@@ -104,12 +104,10 @@ static dc_status read_journal(const dc_program *program, dc_capture *capture, dc
 }
 
 static void sum_up(dc_capture *capture) {
-    capture->hash = capture->journal.hash;
+    capture->hash = dc_hash_pieces(capture->journal.hash, &capture->pieces);
     capture->blank = !capture->journal.results;
     for (int i = 0; i < capture->pieces.count; i++) {
         const dc_piece *piece = capture->pieces.at[i];
-        capture->hash = dc_hash_bytes(dc_hash_text(capture->hash, piece->name), &piece->hash,
-                                      sizeof piece->hash);
         capture->blank &= dc_piece_is_blank(piece);
         capture->bytes += piece->bytes;
     }

@@ -122,6 +122,14 @@ const dc_piece *dc_pieces_find(const dc_items *pieces, const char *name) {
     return NULL;
 }
 
+dc_hash dc_hash_pieces(dc_hash hash, const dc_items *pieces) {
+    for (int i = 0; i < pieces->count; i++) {
+        const dc_piece *piece = pieces->at[i];
+        hash = dc_hash_bytes(dc_hash_text(hash, piece->name), &piece->hash, sizeof piece->hash);
+    }
+    return hash;
+}
+
 /* As printf and NumPy print them, alone or in a list. */
 static bool holds_only_nans(const char *text) {
     const char *at = text + strspn(text, " \t\r\n");

@@ -47,6 +47,9 @@ dc_status dc_pieces_of_file(dc_pool *pool, const char *name, const char *path,
 /* NULL if there is none of that name. */
 const dc_piece *dc_pieces_find(const dc_items *pieces, const char *name);
 
+/* Goes on from `hash` with each piece's name and content. Repetitions are compared by this. */
+dc_hash dc_hash_pieces(dc_hash hash, const dc_items *pieces);
+
 /* Whether it holds nothing but white space, or NaNs. */
 bool dc_piece_is_blank(const dc_piece *piece);
 

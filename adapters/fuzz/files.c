@@ -95,10 +95,7 @@ static bool hash_pieces(const uint8_t *data, size_t bytes, dc_hash *hash) {
     const char *path = fuzz_file("watched", data, bytes);
     bool took = fuzz_took(
         dc_pieces_of_file(&pool, "watched", path, &(dc_filter){0}, &pieces, &error), &error);
-    for (int i = 0; i < pieces.count; i++) {
-        const dc_piece *piece = pieces.at[i];
-        *hash = dc_hash_bytes(dc_hash_text(*hash, piece->name), &piece->hash, sizeof piece->hash);
-    }
+    *hash = dc_hash_pieces(*hash, &pieces);
     dc_pool_free(&pool);
     return took;
 }
