@@ -85,8 +85,8 @@ const flag flags[] = {
     {"reps", "N", Z,
      "samples of each point (12, and more while a finding is open; 1 if simulated)"},
     {"reps", "N", U,
-     "repetitions for each worker count (200 on arrays, otherwise 20;\nfewer on a large grid; for "
-     "a command 20, or 3 on a set of inputs)"},
+     "repetitions for each worker count (200 on arrays, otherwise 20;\nfewer on a large grid or "
+     "a set's large members;\nfor a command 20, or 3 on a set of inputs)"},
     {"seed", "S", R | V | S | G | X, "the master seed, decimal or hex (0x2a)"},
     {"workers", "N[,...]", Z,
      "thread counts, or on a GPU the warps in a block (all cores; 8 warps)"},
